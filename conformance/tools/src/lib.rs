@@ -1,0 +1,1 @@
+//! Runs the outside tools that the comparisons rely on.

@@ -1,0 +1,1 @@
+//! The gcn_kernel! macro, re-exported by gcn-runtime.

@@ -1,0 +1,1 @@
+//! Static checks of AMD GCN kernels.

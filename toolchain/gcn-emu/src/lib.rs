@@ -1,0 +1,1 @@
+//! An emulator and sanitizer for AMD GCN kernels.

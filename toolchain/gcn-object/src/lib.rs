@@ -1,0 +1,1 @@
+//! AMD GCN kernel ABIs and code object containers.
