@@ -1,0 +1,66 @@
+//! Memory at a flat address, which may be global, LDS or scratch.
+
+rows! {
+    Flat after mimg;
+
+    flat_load_ubyte         [GFX7 8, GFX8_9 16]   (result, vaddr B64)               LOAD;
+    flat_load_sbyte         [GFX7 9, GFX8_9 17]   (result, vaddr B64)               LOAD;
+    flat_load_ushort        [GFX7 10, GFX8_9 18]  (result, vaddr B64)               LOAD;
+    flat_load_sshort        [GFX7 11, GFX8_9 19]  (result, vaddr B64)               LOAD;
+    flat_load_dword         [GFX7 12, GFX8_9 20]  (result, vaddr B64)               LOAD;
+    flat_load_dwordx2       [GFX7 13, GFX8_9 21]  (result B64, vaddr B64)           LOAD;
+    flat_load_dwordx3       [GFX7 15, GFX8_9 22]  (result B96, vaddr B64)           LOAD;
+    flat_load_dwordx4       [GFX7 14, GFX8_9 23]  (result B128, vaddr B64)          LOAD;
+    flat_store_byte         [GFX7_9 24]           (vaddr B64, data)                 STORE;
+    flat_store_byte_d16_hi  [GFX9 25]             (vaddr B64, data)                 STORE;
+    flat_store_short        [GFX7_9 26]           (vaddr B64, data)                 STORE;
+    flat_store_short_d16_hi [GFX9 27]             (vaddr B64, data)                 STORE;
+    flat_store_dword        [GFX7_9 28]           (vaddr B64, data)                 STORE;
+    flat_store_dwordx2      [GFX7_9 29]           (vaddr B64, data B64)             STORE;
+    flat_store_dwordx3      [GFX7 31, GFX8_9 30]  (vaddr B64, data B96)             STORE;
+    flat_store_dwordx4      [GFX7 30, GFX8_9 31]  (vaddr B64, data B128)            STORE;
+    flat_load_ubyte_d16     [GFX9 32]             (result, vaddr B64)               LOAD MERGES;
+    flat_load_ubyte_d16_hi  [GFX9 33]             (result, vaddr B64)               LOAD MERGES;
+    flat_load_sbyte_d16     [GFX9 34]             (result, vaddr B64)               LOAD MERGES;
+    flat_load_sbyte_d16_hi  [GFX9 35]             (result, vaddr B64)               LOAD MERGES;
+    flat_load_short_d16     [GFX9 36]             (result, vaddr B64)               LOAD MERGES;
+    flat_load_short_d16_hi  [GFX9 37]             (result, vaddr B64)               LOAD MERGES;
+    flat_atomic_swap        [GFX7 48, GFX8_9 64]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_cmpswap     [GFX7 49, GFX8_9 65]  (result, vaddr B64, data B64)     ATOMIC COMPARE_SWAP;
+    flat_atomic_add         [GFX7 50, GFX8_9 66]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_sub         [GFX7 51, GFX8_9 67]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_smin        [GFX7 53, GFX8_9 68]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_umin        [GFX7 54, GFX8_9 69]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_smax        [GFX7 55, GFX8_9 70]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_umax        [GFX7 56, GFX8_9 71]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_and         [GFX7 57, GFX8_9 72]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_or          [GFX7 58, GFX8_9 73]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_xor         [GFX7 59, GFX8_9 74]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_inc         [GFX7 60, GFX8_9 75]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_dec         [GFX7 61, GFX8_9 76]  (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_add_f32     [GFX942 77]           (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_pk_add_f16  [GFX942 78]           (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_add_f64     [CDNA2_UP 79]         (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_min_f64     [CDNA2_UP 80]         (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_max_f64     [CDNA2_UP 81]         (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_pk_add_bf16 [GFX942 82]           (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_swap_x2     [GFX7 80, GFX8_9 96]  (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_cmpswap_x2  [GFX7 81, GFX8_9 97]  (result B64, vaddr B64, data B128) ATOMIC COMPARE_SWAP;
+    flat_atomic_add_x2      [GFX7 82, GFX8_9 98]  (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_sub_x2      [GFX7 83, GFX8_9 99]  (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_smin_x2     [GFX7 85, GFX8_9 100] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_umin_x2     [GFX7 86, GFX8_9 101] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_smax_x2     [GFX7 87, GFX8_9 102] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_umax_x2     [GFX7 88, GFX8_9 103] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_and_x2      [GFX7 89, GFX8_9 104] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_or_x2       [GFX7 90, GFX8_9 105] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_xor_x2      [GFX7 91, GFX8_9 106] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_inc_x2      [GFX7 92, GFX8_9 107] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_dec_x2      [GFX7 93, GFX8_9 108] (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_fcmpswap    [GFX7 62]             (result, vaddr B64, data B64)     ATOMIC COMPARE_SWAP;
+    flat_atomic_fmin        [GFX7 63]             (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_fmax        [GFX7 64]             (result, vaddr B64, data)         ATOMIC;
+    flat_atomic_fcmpswap_x2 [GFX7 94]             (result B64, vaddr B64, data B128) ATOMIC COMPARE_SWAP;
+    flat_atomic_fmin_x2     [GFX7 95]             (result B64, vaddr B64, data B64) ATOMIC;
+    flat_atomic_fmax_x2     [GFX7 96]             (result B64, vaddr B64, data B64) ATOMIC;
+}

@@ -1,0 +1,65 @@
+//! Global memory.
+
+rows! {
+    Global after flat;
+
+    global_load_ubyte         [GFX9 16]     (result, vaddr B64, saddr)               LOAD MAY_LOAD_TO_LDS;
+    global_load_sbyte         [GFX9 17]     (result, vaddr B64, saddr)               LOAD MAY_LOAD_TO_LDS;
+    global_load_ushort        [GFX9 18]     (result, vaddr B64, saddr)               LOAD MAY_LOAD_TO_LDS;
+    global_load_sshort        [GFX9 19]     (result, vaddr B64, saddr)               LOAD MAY_LOAD_TO_LDS;
+    global_load_dword         [GFX9 20]     (result, vaddr B64, saddr)               LOAD MAY_LOAD_TO_LDS;
+    global_load_dwordx2       [GFX9 21]     (result B64, vaddr B64, saddr)           LOAD;
+    global_load_dwordx3       [GFX9 22]     (result B96, vaddr B64, saddr)           LOAD;
+    global_load_dwordx4       [GFX9 23]     (result B128, vaddr B64, saddr)          LOAD;
+    global_store_byte         [GFX9 24]     (vaddr B64, data, saddr)                 STORE;
+    global_store_byte_d16_hi  [GFX9 25]     (vaddr B64, data, saddr)                 STORE;
+    global_store_short        [GFX9 26]     (vaddr B64, data, saddr)                 STORE;
+    global_store_short_d16_hi [GFX9 27]     (vaddr B64, data, saddr)                 STORE;
+    global_store_dword        [GFX9 28]     (vaddr B64, data, saddr)                 STORE;
+    global_store_dwordx2      [GFX9 29]     (vaddr B64, data B64, saddr)             STORE;
+    global_store_dwordx3      [GFX9 30]     (vaddr B64, data B96, saddr)             STORE;
+    global_store_dwordx4      [GFX9 31]     (vaddr B64, data B128, saddr)            STORE;
+    global_load_ubyte_d16     [GFX9 32]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_ubyte_d16_hi  [GFX9 33]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_sbyte_d16     [GFX9 34]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_sbyte_d16_hi  [GFX9 35]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_short_d16     [GFX9 36]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_short_d16_hi  [GFX9 37]     (result, vaddr B64, saddr)               LOAD MERGES;
+    global_load_lds_ubyte     [GFX942 38]   (vaddr B64, saddr)                       LOAD LDS_DMA;
+    global_load_lds_sbyte     [GFX942 39]   (vaddr B64, saddr)                       LOAD LDS_DMA;
+    global_load_lds_ushort    [GFX942 40]   (vaddr B64, saddr)                       LOAD LDS_DMA;
+    global_load_lds_sshort    [GFX942 41]   (vaddr B64, saddr)                       LOAD LDS_DMA;
+    global_load_lds_dword     [GFX942 42]   (vaddr B64, saddr)                       LOAD LDS_DMA;
+    global_atomic_swap        [GFX9 64]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_cmpswap     [GFX9 65]     (result, vaddr B64, data B64, saddr)     ATOMIC COMPARE_SWAP;
+    global_atomic_add         [GFX9 66]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_sub         [GFX9 67]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_smin        [GFX9 68]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_umin        [GFX9 69]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_smax        [GFX9 70]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_umax        [GFX9 71]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_and         [GFX9 72]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_or          [GFX9 73]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_xor         [GFX9 74]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_inc         [GFX9 75]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_dec         [GFX9 76]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_add_f32     [CDNA 77]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_pk_add_f16  [CDNA 78]     (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_add_f64     [CDNA2_UP 79] (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_min_f64     [CDNA2_UP 80] (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_max_f64     [CDNA2_UP 81] (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_pk_add_bf16 [GFX942 82]   (result, vaddr B64, data, saddr)         ATOMIC;
+    global_atomic_swap_x2     [GFX9 96]     (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_cmpswap_x2  [GFX9 97]     (result B64, vaddr B64, data B128, saddr) ATOMIC COMPARE_SWAP;
+    global_atomic_add_x2      [GFX9 98]     (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_sub_x2      [GFX9 99]     (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_smin_x2     [GFX9 100]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_umin_x2     [GFX9 101]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_smax_x2     [GFX9 102]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_umax_x2     [GFX9 103]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_and_x2      [GFX9 104]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_or_x2       [GFX9 105]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_xor_x2      [GFX9 106]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_inc_x2      [GFX9 107]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+    global_atomic_dec_x2      [GFX9 108]    (result B64, vaddr B64, data B64, saddr) ATOMIC;
+}

@@ -1,0 +1,60 @@
+//! Scalar instructions with one source.
+
+rows! {
+    Sop1 after start;
+
+    s_mov_b32              [GFX6_7 3, GFX8_9 0]   (sdst, ssrc0);
+    s_mov_b64              [GFX6_7 4, GFX8_9 1]   (sdst B64, ssrc0 B64);
+    s_cmov_b32             [GFX6_7 5, GFX8_9 2]   (sdst, ssrc0)         READS_SCC MERGES;
+    s_cmov_b64             [GFX6_7 6, GFX8_9 3]   (sdst B64, ssrc0 B64) READS_SCC MERGES;
+    s_not_b32              [GFX6_7 7, GFX8_9 4]   (sdst, ssrc0)         WRITES_SCC;
+    s_not_b64              [GFX6_7 8, GFX8_9 5]   (sdst B64, ssrc0 B64) WRITES_SCC;
+    s_wqm_b32              [GFX6_7 9, GFX8_9 6]   (sdst, ssrc0)         WRITES_SCC;
+    s_wqm_b64              [GFX6_7 10, GFX8_9 7]  (sdst B64, ssrc0 B64) WRITES_SCC;
+    s_brev_b32             [GFX6_7 11, GFX8_9 8]  (sdst, ssrc0);
+    s_brev_b64             [GFX6_7 12, GFX8_9 9]  (sdst B64, ssrc0 B64);
+    s_bcnt0_i32_b32        [GFX6_7 13, GFX8_9 10] (sdst, ssrc0)         WRITES_SCC;
+    s_bcnt0_i32_b64        [GFX6_7 14, GFX8_9 11] (sdst, ssrc0 B64)     WRITES_SCC;
+    s_bcnt1_i32_b32        [GFX6_7 15, GFX8_9 12] (sdst, ssrc0)         WRITES_SCC;
+    s_bcnt1_i32_b64        [GFX6_7 16, GFX8_9 13] (sdst, ssrc0 B64)     WRITES_SCC;
+    s_ff0_i32_b32          [GFX6_7 17, GFX8_9 14] (sdst, ssrc0);
+    s_ff0_i32_b64          [GFX6_7 18, GFX8_9 15] (sdst, ssrc0 B64);
+    s_ff1_i32_b32          [GFX6_7 19, GFX8_9 16] (sdst, ssrc0);
+    s_ff1_i32_b64          [GFX6_7 20, GFX8_9 17] (sdst, ssrc0 B64);
+    s_flbit_i32_b32        [GFX6_7 21, GFX8_9 18] (sdst, ssrc0);
+    s_flbit_i32_b64        [GFX6_7 22, GFX8_9 19] (sdst, ssrc0 B64);
+    s_flbit_i32            [GFX6_7 23, GFX8_9 20] (sdst, ssrc0);
+    s_flbit_i32_i64        [GFX6_7 24, GFX8_9 21] (sdst, ssrc0 I64);
+    s_sext_i32_i8          [GFX6_7 25, GFX8_9 22] (sdst, ssrc0);
+    s_sext_i32_i16         [GFX6_7 26, GFX8_9 23] (sdst, ssrc0);
+    s_bitset0_b32          [GFX6_7 27, GFX8_9 24] (sdst, ssrc0)         MERGES;
+    s_bitset0_b64          [GFX6_7 28, GFX8_9 25] (sdst B64, ssrc0)     MERGES;
+    s_bitset1_b32          [GFX6_7 29, GFX8_9 26] (sdst, ssrc0)         MERGES;
+    s_bitset1_b64          [GFX6_7 30, GFX8_9 27] (sdst B64, ssrc0)     MERGES;
+    s_getpc_b64            [GFX6_7 31, GFX8_9 28] (sdst B64);
+    s_setpc_b64            [GFX6_7 32, GFX8_9 29] (sreg0 B64)           JUMP;
+    s_swappc_b64           [GFX6_7 33, GFX8_9 30] (sdst B64, ssrc0 B64) JUMP CALL;
+    s_rfe_b64              [GFX6_7 34, GFX8_9 31] (sreg0 B64)           JUMP;
+    s_and_saveexec_b64     [GFX6_7 36, GFX8_9 32] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_or_saveexec_b64      [GFX6_7 37, GFX8_9 33] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_xor_saveexec_b64     [GFX6_7 38, GFX8_9 34] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_andn2_saveexec_b64   [GFX6_7 39, GFX8_9 35] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_orn2_saveexec_b64    [GFX6_7 40, GFX8_9 36] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_nand_saveexec_b64    [GFX6_7 41, GFX8_9 37] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_nor_saveexec_b64     [GFX6_7 42, GFX8_9 38] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_xnor_saveexec_b64    [GFX6_7 43, GFX8_9 39] (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_quadmask_b32         [GFX6_7 44, GFX8_9 40] (sdst, ssrc0)         WRITES_SCC;
+    s_quadmask_b64         [GFX6_7 45, GFX8_9 41] (sdst B64, ssrc0 B64) WRITES_SCC;
+    s_movrels_b32          [GFX6_7 46, GFX8_9 42] (sdst, sreg0)         READS_M0 INDEXED_SOURCE;
+    s_movrels_b64          [GFX6_7 47, GFX8_9 43] (sdst B64, sreg0 B64) READS_M0 INDEXED_SOURCE;
+    s_movreld_b32          [GFX6_7 48, GFX8_9 44] (sdst, ssrc0)         READS_M0 INDEXED_DESTINATION;
+    s_movreld_b64          [GFX6_7 49, GFX8_9 45] (sdst B64, ssrc0 B64) READS_M0 INDEXED_DESTINATION;
+    s_cbranch_join         [GFX6_7 50, GFX8_9 46] (sreg0)               JUMP CONDITIONAL READS_EXEC WRITES_EXEC;
+    s_abs_i32              [GFX6_7 52, GFX8_9 48] (sdst, ssrc0)         WRITES_SCC;
+    s_set_gpr_idx_idx      [GFX8_9 50]            (ssrc0)               MODIFIES_M0;
+    s_andn1_saveexec_b64   [GFX9 51]              (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_orn1_saveexec_b64    [GFX9 52]              (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_andn1_wrexec_b64     [GFX9 53]              (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_andn2_wrexec_b64     [GFX9 54]              (sdst B64, ssrc0 B64) WRITES_SCC READS_EXEC WRITES_EXEC;
+    s_bitreplicate_b64_b32 [GFX9 55]              (sdst B64, ssrc0);
+}
