@@ -1,1 +1,9 @@
 //! An assembler for AMD GCN kernels.
+//!
+//! This crate is internal to `gcn-runtime` and the `gcn` command, and may change in any release.
+
+mod diagnostic;
+pub mod inline;
+mod suggest;
+
+pub use diagnostic::{Diagnostic, Note, Place, Severity};

@@ -1,0 +1,1 @@
+//! The inline syntax: the body of `gcn_kernel!`.
