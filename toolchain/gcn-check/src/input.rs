@@ -1,0 +1,57 @@
+//! What the checks are given: machine code, and what only its source knows.
+
+use std::ops::Range;
+
+use gcn_isa::Target;
+
+use crate::{Header, Rules};
+
+/// A code section. Every offset here, and in what the checks return, counts bytes from its start.
+#[derive(Clone, Copy, Debug)]
+pub struct Code<'a> {
+    /// The processor that it is for.
+    pub target: Target,
+    /// The section, with every branch and PC-relative reference resolved.
+    pub bytes: &'a [u8],
+    /// The ranges that are known to hold no instructions, in any order.
+    pub data: &'a [Range<usize>],
+    /// What the source says about single instructions, by rising offset.
+    pub hints: &'a [(usize, Hint)],
+    /// The constant addresses in memory through which the code may call: where each is stored and
+    /// where it points, both relative to the section.
+    pub pointers: &'a [(i64, i64)],
+    /// The rules to check. Analyses that only the others need are skipped.
+    pub rules: Rules,
+}
+
+impl<'a> Code<'a> {
+    /// Code of which only the bytes are known, to be checked by every rule.
+    pub fn new(target: Target, bytes: &'a [u8]) -> Self {
+        Code { target, bytes, data: &[], hints: &[], pointers: &[], rules: Rules::ALL }
+    }
+}
+
+/// What the source says about an instruction, and its bytes do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    /// Its literal or offset is filled in later, so the bits there mean nothing yet.
+    Unknown,
+    /// Its literal was written as this integer. It matters only outside `0..2^31`, and only to an
+    /// instruction with a 64-bit operand.
+    Integer(i128),
+    /// Its constants were written as floats, so a tiny one is meant.
+    Float,
+    /// Its base must hold the address of the arguments: see
+    /// [`Report::stale_kernargs`](crate::Report::stale_kernargs).
+    Kernarg,
+}
+
+/// Where execution starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    /// The offset of the first instruction.
+    pub offset: usize,
+    /// The kernel's header. Without one the code is a fragment or a function: any register may
+    /// hold a value, and the code may run off its end.
+    pub header: Option<&'a Header>,
+}
