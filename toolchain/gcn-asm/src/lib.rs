@@ -5,5 +5,6 @@
 mod diagnostic;
 pub mod inline;
 mod suggest;
+pub mod verify;
 
 pub use diagnostic::{Diagnostic, Note, Place, Severity};

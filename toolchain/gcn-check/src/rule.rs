@@ -132,13 +132,30 @@ impl Rules {
         Rules(self.0 | 1 << rule as u32)
     }
 
-    /// These but `rule`.
-    pub const fn without(self, rule: Rule) -> Rules {
-        Rules(self.0 & !(1 << rule as u32))
+    /// The rules in either.
+    pub const fn or(self, other: Rules) -> Rules {
+        Rules(self.0 | other.0)
+    }
+
+    /// The rules among these that are not among the others.
+    pub const fn but(self, other: Rules) -> Rules {
+        Rules(self.0 & !other.0)
     }
 
     /// Whether `rule` is among these.
     pub const fn has(self, rule: Rule) -> bool {
         self.0 >> rule as u32 & 1 != 0
+    }
+}
+
+/// One rule's name, or `all`.
+impl FromStr for Rules {
+    type Err = UnknownRule;
+
+    fn from_str(name: &str) -> Result<Rules, UnknownRule> {
+        if name.eq_ignore_ascii_case("all") {
+            return Ok(Rules::ALL);
+        }
+        name.parse().map(|rule| Rules::NONE.with(rule))
     }
 }
