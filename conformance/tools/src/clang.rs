@@ -1,0 +1,79 @@
+//! Compiling OpenCL C for AMD GPUs.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{fmt, fs};
+
+use gcn_isa::Target;
+
+use crate::{Tool, cache, llvm};
+
+/// One way to run clang. Results are cached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Clang {
+    /// [`Tool::CLANG_19`] or [`Tool::CLANG_22`].
+    pub compiler: Tool,
+    /// The processor.
+    pub target: Target,
+    /// The digit of `-O`.
+    pub level: u8,
+    /// The code object's version: 4 or 5.
+    pub code_object_version: u8,
+    /// Further options.
+    pub options: &'static [&'static str],
+}
+
+impl Clang {
+    /// clang 19 at `-O2`, for code object v4.
+    pub fn new(target: Target) -> Self {
+        Self { compiler: Tool::CLANG_19, target, level: 2, code_object_version: 4, options: &[] }
+    }
+
+    /// The `-S` output for `source`.
+    pub fn assembly(self, source: &str) -> String {
+        let libraries = format!("--rocm-device-lib-path={}", DEVICE_LIBRARIES.display());
+        let level = format!("-O{}", self.level);
+        let language = ["-x", "cl", "-cl-std=CL1.2", "-S", &level, &libraries];
+        llvm::text(self.run(&[&language, self.options].concat(), source))
+    }
+
+    /// The loadable code object for `source`. It is made from [`assembly`](Self::assembly) by the
+    /// same clang, so that the source is compiled once for both.
+    pub fn code_object(self, source: &str) -> Vec<u8> {
+        llvm::link(&self.run(&["-x", "assembler", "-c"], &self.assembly(source)))
+    }
+
+    fn run(self, options: &[&str], input: &str) -> Vec<u8> {
+        let processor = format!("-mcpu={}", self.target);
+        let version = format!("-mcode-object-version={}", self.code_object_version);
+        let common = ["--target=amdgcn-amd-amdhsa", &processor, &version, "-o", "-", "-"];
+        self.compiler.cached_stdout(&[options, &common].concat(), input.as_bytes())
+    }
+}
+
+impl fmt::Display for Clang {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { compiler, target, level, code_object_version, options } = self;
+        write!(f, "{} {target} -O{level} v{code_object_version}", compiler.name())?;
+        options.iter().try_for_each(|option| write!(f, " {option}"))
+    }
+}
+
+/// A copy of ROCm's device libraries. Those that predate gfx942 get gfx940's file for it.
+static DEVICE_LIBRARIES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let listing = Tool::new("dpkg", "dpkg").run(&["-L", "rocm-device-libs"], &[]).stdout;
+    let listing = llvm::text(listing);
+    let files: Vec<_> = listing.lines().filter(|line| line.ends_with(".bc")).collect();
+    assert!(!files.is_empty(), "no device libraries; install the package rocm-device-libs");
+    cache::path("device-libraries", &files, |folder| {
+        fs::create_dir(folder).expect("the cache folder is writable");
+        for file in files.iter().map(Path::new) {
+            let name = file.file_name().expect("a library has a name");
+            fs::copy(file, folder.join(name)).expect("a device library is readable");
+        }
+        let version = |number| folder.join(format!("oclc_isa_version_{number}.bc"));
+        if !version(942).exists() {
+            fs::copy(version(940), version(942)).expect("the device libraries know gfx940");
+        }
+    })
+});
