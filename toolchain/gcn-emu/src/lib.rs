@@ -1,1 +1,3 @@
 //! An emulator and sanitizer for AMD GCN kernels.
+
+mod wave;
