@@ -4,6 +4,7 @@
 
 mod diagnostic;
 pub mod inline;
+mod instruction;
 mod suggest;
 pub mod verify;
 

@@ -122,6 +122,16 @@ const EXP: &[Modifier] =
     &[flag("done", Field::Done), flag("compr", Field::Compr), flag("vm", Field::Vm)];
 
 impl Modifier {
+    /// How a list of modifiers shows it: `glc`, `offset:`, `mul:, div:`.
+    pub fn spelling(&self) -> String {
+        match self.notation {
+            Notation::Flag => self.name.to_owned(),
+            Notation::OutputModifier => "mul:, div:".to_owned(),
+            Notation::DppControl => "a DPP control".to_owned(),
+            _ => format!("{}:", self.name),
+        }
+    }
+
     /// Every modifier of every format. Some come more than once.
     pub fn all() -> impl Iterator<Item = &'static Modifier> {
         [SMEM, VOP3, VOP3P, MATRIX, SDWA, DPP, DS, VMEM, EXP].into_iter().flatten()

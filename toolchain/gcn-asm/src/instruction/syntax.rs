@@ -28,6 +28,7 @@ pub(crate) enum Value<'a, P> {
     /// `name(a, b)`, for the names that `is_operand_function` accepts: `vmcnt`, `hwreg`, `abs`...
     Call(&'a str, Vec<Term<'a, P>>),
     /// `[a, b]`: a list of registers, or the value of `op_sel`, `quad_perm` or `format`.
+    /// `{id: 1, size: 4}`, the other spelling of `hwreg`, is a list of [`Value::Keyed`].
     List(Vec<Term<'a, P>>),
     /// `-x`, where `x` is a register, `|..|` or `abs(..)`.
     Neg(Box<Term<'a, P>>),
@@ -52,4 +53,9 @@ pub(crate) struct Deferred(pub(crate) u32);
 pub(crate) trait Symbols<P> {
     /// The value of `name`, or `None` if it can never have one.
     fn resolve(&mut self, name: &str, place: P) -> Option<Number>;
+
+    /// The help for a name that [`Self::resolve`] does not know.
+    fn suggest(&self, _name: &str) -> Option<String> {
+        None
+    }
 }

@@ -1,5 +1,7 @@
 //! The operands that a row can list.
 
+use std::fmt;
+
 use crate::{Field, OperandType};
 
 /// What an operand is for.
@@ -98,6 +100,38 @@ pub struct Parameter {
 impl Parameter {
     pub(super) const fn typed(self, ty: OperandType) -> Parameter {
         Parameter { ty, ..self }
+    }
+}
+
+/// The operand's name in a synopsis, with its width if that is several registers: `vdst[2]`.
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = match self.class {
+            Class::Vgpr | Class::VgprOrAgpr | Class::VectorSource => "v",
+            Class::Agpr | Class::Accumulator => "a",
+            Class::Scalar | Class::ScalarSource => "s",
+            Class::Source => "",
+            Class::Mask => return f.write_str("vcc"),
+            Class::Literal | Class::Signed | Class::Unsigned => return f.write_str("constant"),
+            Class::Optional => return f.write_str("[constant]"),
+            Class::ScalarOffset => return f.write_str("offset"),
+            Class::Branch => return f.write_str("label"),
+            Class::Waitcnt => return f.write_str("counters"),
+            Class::Hwreg => return f.write_str("hwreg(..)"),
+            Class::Message => return f.write_str("sendmsg(..)"),
+            Class::GprIndexMode => return f.write_str("gpr_idx(..)"),
+            Class::Attribute => return f.write_str("attr"),
+            Class::Vertex => return f.write_str("vertex"),
+            Class::ExportTarget => return f.write_str("target"),
+        };
+        let role = match self.role {
+            Role::SOffset => "offset".to_owned(),
+            role => format!("{role:?}").to_lowercase(),
+        };
+        match self.ty.dwords() {
+            1 => write!(f, "{prefix}{role}"),
+            dwords => write!(f, "{prefix}{role}[{dwords}]"),
+        }
     }
 }
 

@@ -1,0 +1,338 @@
+//! Operands that are registers, and the scalar offset, which may be one.
+
+use gcn_isa::{
+    Bank, Class, Encoding, Field, Operand, OperandType, Parameter, Register, Role, TargetSet,
+    Traits,
+};
+
+use super::matcher::{Fit, Matcher, refuse};
+use super::{Dialect, Number, Slot, Term, Value};
+
+impl<P: Copy> Matcher<'_, P> {
+    pub(super) fn register(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
+        let target = self.instruction.target();
+        if register.code(target).is_none() {
+            return self.absent_register(register, place);
+        }
+        if !parameter.class.admits(register.bank()) {
+            return self.wrong_kind(parameter, place);
+        }
+        self.has_scalar_source |= !register.bank().is_vector();
+        let was_agpr = self.instruction.flag(Field::Acc);
+        self.instruction.set_operand(parameter, Some(Operand::Register(register)));
+        self.check_width(parameter, register, place)?;
+        self.check_bank(parameter, register, place, was_agpr)?;
+        let alignment = self.alignment(parameter, register);
+        if register.first() % alignment != 0 {
+            let first = register.first() / alignment * alignment;
+            refuse!(
+                self,
+                place,
+                format!("`{register}` is misaligned: it must start at a multiple of {alignment}"),
+                Register::new(register.bank(), first, register.count())
+                    .map(|r| format!("use `{r}`"))
+            );
+        }
+        Ok(())
+    }
+
+    fn alignment(&self, parameter: &Parameter, register: Register) -> u16 {
+        let target = self.instruction.target();
+        let is_gws_data = matches!((parameter.role, parameter.field), (Role::Data, Field::Addr));
+        let count = if is_gws_data { 2 } else { register.count() };
+        Register::alignment(register.bank(), count, target)
+    }
+
+    fn absent_register(&mut self, register: Register, place: P) -> Fit {
+        let (target, bank) = (self.instruction.target(), register.bank());
+        let last = bank.count_on(target).checked_sub(1).and_then(|n| Register::new(bank, n, 1));
+        refuse!(
+            self,
+            place,
+            format!("{target} has no register `{register}`"),
+            match last {
+                Some(last) => format!("the last one is `{last}`"),
+                None => {
+                    let targets = TargetSet::ALL.iter().filter(|&t| register.code(t).is_some());
+                    format!("it exists on {}", TargetSet::of(&targets.collect::<Vec<_>>()))
+                }
+            }
+        )
+    }
+
+    pub(super) fn wrong_kind(&mut self, parameter: &Parameter, place: P) -> Fit {
+        let wanted = match parameter.class {
+            Class::Agpr => "an AGPR",
+            Class::VgprOrAgpr | Class::Accumulator
+                if self.instruction.target().is(TargetSet::CDNA) =>
+            {
+                "a VGPR or an AGPR"
+            }
+            Class::Vgpr | Class::VectorSource | Class::VgprOrAgpr | Class::Accumulator => "a VGPR",
+            Class::Scalar => "an SGPR",
+            Class::Mask => "`vcc` or a pair of SGPRs",
+            Class::ScalarSource | Class::ScalarOffset => "an SGPR or a constant",
+            Class::Literal => "a constant",
+            _ => "a VGPR, an SGPR or a constant",
+        };
+        refuse!(self, place, format!("expected {wanted}"), self.usage())
+    }
+
+    fn check_width(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
+        let (encoding, count) = (self.instruction.encoding(), register.count());
+        let wanted = self.instruction.dwords(parameter);
+        let fits = match (encoding, parameter.role) {
+            _ if register.bank().is_read_only() => {
+                wanted == 1 || wanted == 2 && !matches!(register.bank(), Bank::LdsDirect)
+            }
+            // The descriptor, which the assembler cannot see, says how many are read.
+            (Encoding::Mimg, Role::Addr) => count >= wanted && matches!(count, 1..=12 | 16),
+            (Encoding::Mimg, Role::Base) if matches!(self.dialect, Dialect::Clrx) => {
+                count == if self.instruction.flag(Field::R128) { 4 } else { 8 }
+            }
+            (_, Role::Dst) if wanted == 0 => count == 1,
+            // Which width is right is known once the base has been seen.
+            (Encoding::Global, Role::Addr) => {
+                self.whole_address = count == 2;
+                count <= 2
+            }
+            (Encoding::Scratch, Role::Addr) => {
+                self.whole_address = true;
+                count == 1
+            }
+            _ => count == wanted,
+        };
+        if fits {
+            return self.check_addressing(parameter, true, place);
+        }
+        let plural = if wanted == 1 { "" } else { "s" };
+        refuse!(
+            self,
+            place,
+            match wanted {
+                0 => format!("expected `off`, not `{register}`"),
+                _ => format!("expected {wanted} register{plural}, and `{register}` is {count}"),
+            },
+            match (encoding, parameter.role) {
+                (Encoding::Mubuf | Encoding::Mtbuf, Role::Addr) => Some(BUFFER_ADDRESS.to_owned()),
+                (Encoding::Mimg, Role::Dst | Role::Data) =>
+                    Some("`dmask`, `d16` and `tfe` decide how many there are".to_owned()),
+                _ => Register::new(register.bank(), register.first(), wanted)
+                    .map(|right| format!("did you mean `{right}`?")),
+            }
+        )
+    }
+
+    /// The VGPR address of a global or scratch instruction must suit its base, which comes last.
+    fn check_addressing(&mut self, parameter: &Parameter, has_base: bool, place: P) -> Fit {
+        if !matches!(parameter.role, Role::Base) || has_base != self.whole_address {
+            return Ok(());
+        }
+        match self.instruction.encoding() {
+            Encoding::Global => refuse!(
+                self,
+                place,
+                "the address does not suit this base",
+                "write a pair of VGPRs and `off`, or one VGPR and a pair of SGPRs".to_owned()
+            ),
+            Encoding::Scratch if !self.instruction.target().is(TargetSet::GFX942) => refuse!(
+                self,
+                place,
+                "a scratch address is in one VGPR or one SGPR",
+                "write `off` for exactly one of the two".to_owned()
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// What the format, rather than the row, rules out.
+    fn check_bank(
+        &mut self,
+        parameter: &Parameter,
+        register: Register,
+        place: P,
+        was_agpr: bool,
+    ) -> Fit {
+        let (instruction, bank) = (self.instruction, register.bank());
+        match parameter.class {
+            Class::Source if !bank.is_vector() && !instruction.is_source_field(parameter) => {
+                self.needs_vgpr(place)
+            }
+            Class::Mask
+                if !matches!(bank, Bank::Vcc)
+                    && instruction.register(parameter.role) != Some(register) =>
+            {
+                refuse!(
+                    self,
+                    place,
+                    "this format can only use `vcc` as its lane mask",
+                    self.usage()
+                )
+            }
+            Class::Scalar | Class::Mask | Class::ScalarOffset
+                if bank.is_read_only() && !matches!(parameter.field, Field::Src0 | Field::Src2) =>
+            {
+                refuse!(
+                    self,
+                    place,
+                    format!("`{register}` can only be the source of an ALU operation")
+                )
+            }
+            Class::Scalar
+                if instruction.encoding().is_smem()
+                    && !matches!(parameter.role, Role::Base)
+                    && matches!(bank, Bank::M0 | Bank::Exec) =>
+            {
+                refuse!(
+                    self,
+                    place,
+                    format!("scalar memory cannot use `{register}` for its data"),
+                    "go through an SGPR".to_owned()
+                )
+            }
+            Class::VgprOrAgpr | Class::Accumulator => {
+                self.check_file(parameter, bank, place, was_agpr)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn needs_vgpr(&mut self, place: P) -> Fit {
+        refuse!(
+            self,
+            place,
+            "expected a VGPR",
+            match self.instruction.encoding() {
+                Encoding::Sdwa | Encoding::Dpp => "move the value into one first",
+                _ => "swap the sources, or drop the `_e32` to allow the 64-bit form",
+            }
+            .to_owned()
+        )
+    }
+
+    /// One bit says for all of an instruction's data whether they are in VGPRs or in AGPRs.
+    fn check_file(&mut self, parameter: &Parameter, bank: Bank, place: P, was_agpr: bool) -> Fit {
+        let (instruction, is_agpr) = (self.instruction, matches!(bank, Bank::Agpr));
+        let target = instruction.target();
+        match parameter.class {
+            Class::VgprOrAgpr if instruction.traits().has(Traits::MATRIX) => return Ok(()),
+            Class::Accumulator if target.is(TargetSet::GFX908) && !is_agpr => {
+                refuse!(self, place, "expected an AGPR", "gfx908 accumulates only there".to_owned())
+            }
+            Class::VgprOrAgpr if is_agpr && target.is(TargetSet::GFX908) => refuse!(
+                self,
+                place,
+                "gfx908 cannot load or store AGPRs",
+                "go through a VGPR with `v_accvgpr_read_b32` or `v_accvgpr_write_b32`".to_owned()
+            ),
+            _ => {}
+        }
+        if self.has_data && is_agpr != was_agpr && target.is(TargetSet::CDNA2_UP) {
+            refuse!(self, place, "the data and the result must both be VGPRs, or both AGPRs");
+        }
+        self.has_data = true;
+        Ok(())
+    }
+
+    pub(super) fn off(&mut self, parameter: &Parameter, place: P) -> Fit {
+        self.instruction.set_operand(parameter, None);
+        let encoding = self.instruction.encoding();
+        match (encoding, parameter.role) {
+            (Encoding::Scratch, Role::Addr) => Ok(()),
+            _ if self.instruction.dwords(parameter) == 0 => {
+                self.check_addressing(parameter, false, place)
+            }
+            (Encoding::Mubuf | Encoding::Mtbuf, Role::Addr) => {
+                refuse!(self, place, "expected a VGPR", BUFFER_ADDRESS.to_owned())
+            }
+            _ => self.wrong_kind(parameter, place),
+        }
+    }
+
+    pub(super) fn register_list(&mut self, items: &[Term<'_, P>], place: P) -> Fit<Register> {
+        let mut whole: Option<Register> = None;
+        for item in items {
+            whole = match (&item.value, whole) {
+                (Value::Register(one), None) if one.count() == 1 => Some(*one),
+                (Value::Register(one), Some(so_far))
+                    if (one.bank(), one.first(), one.count())
+                        == (so_far.bank(), so_far.end(), 1) =>
+                {
+                    Register::new(one.bank(), so_far.first(), so_far.count() + 1)
+                }
+                _ => refuse!(
+                    self,
+                    item.place,
+                    "a list must name single registers in a row, such as `[s0, s1]`"
+                ),
+            };
+        }
+        match whole {
+            Some(whole) => Ok(whole),
+            None => refuse!(self, place, "the list names no register"),
+        }
+    }
+
+    pub(super) fn scalar_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+        if let Some(register) = self.registers_in(term)? {
+            return self.register(parameter, register, term.place);
+        }
+        if self.instruction.flag(Field::Soe) {
+            refuse!(self, term.place, "expected an SGPR, since `offset:` follows");
+        }
+        let instruction = self.instruction;
+        if matches!(instruction.encoding(), Encoding::Smrd) {
+            return self.dword_offset(parameter, term);
+        }
+        self.instruction.set_field(Field::Imm, 1);
+        self.integer_field(Field::Offset, term, "the offset", self.offset_range())
+    }
+
+    /// gfx6 and gfx7 count dwords, and gfx7 can put a large count into a literal.
+    fn dword_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+        const WHAT: &str = "the offset, which counts dwords here";
+        let literal = match self.number(term)? {
+            _ if self.instruction.target().is(TargetSet::GFX6) => None,
+            Number::Deferred(deferred) => {
+                self.defer(deferred, Slot::literal(0..=u32::MAX.into()), term.place);
+                Some(0)
+            }
+            _ => Some(self.integer(term, WHAT, 0..=u32::MAX.into())?).filter(|&n| n > 255),
+        };
+        match literal {
+            Some(dwords) => {
+                self.instruction.set_operand(parameter, Some(Operand::Literal(dwords as u32)));
+                Ok(())
+            }
+            None => {
+                self.instruction.set_field(Field::Imm, 1);
+                self.integer_field(Field::Offset, term, WHAT, 0..=255)
+            }
+        }
+    }
+
+    pub(super) fn omit_scalar_offset(&mut self) -> Fit {
+        if self.instruction.flag(Field::Soe) {
+            refuse!(self, self.place, "`offset:` must follow an SGPR", self.usage());
+        }
+        self.instruction.set_field(Field::Imm, 1);
+        Ok(())
+    }
+
+    /// The values that this format's `offset` can hold.
+    pub(super) fn offset_range(&self) -> std::ops::RangeInclusive<i64> {
+        let instruction = &self.instruction;
+        let max = instruction.locate(Field::Offset).map_or(0, |bits| i64::from(bits.max()));
+        match instruction.encoding() {
+            Encoding::Smem if !instruction.target().is(TargetSet::GFX9) => 0..=max,
+            Encoding::Smem if instruction.operand_type(Role::Base) == Some(OperandType::B128) => {
+                0..=max / 2
+            }
+            Encoding::Smem | Encoding::Global | Encoding::Scratch => -(max / 2) - 1..=max / 2,
+            _ => 0..=max,
+        }
+    }
+}
+
+const BUFFER_ADDRESS: &str =
+    "the address is `off`, one VGPR with `offen` or `idxen`, or two with both or with `addr64`";
