@@ -33,8 +33,14 @@ impl Clang {
     pub fn assembly(self, source: &str) -> String {
         let libraries = format!("--rocm-device-lib-path={}", DEVICE_LIBRARIES.display());
         let level = format!("-O{}", self.level);
-        let language = ["-x", "cl", "-cl-std=CL1.2", "-S", &level, &libraries];
-        llvm::text(self.run(&[&language, self.options].concat(), source))
+        let mut options = vec!["-x", "cl", "-cl-std=CL1.2", "-S", &level, &libraries];
+        // The libraries read a denormal switch that clang 22 no longer links of its own accord.
+        let switch = DEVICE_LIBRARIES.join("oclc_daz_opt_off.bc").display().to_string();
+        if self.compiler == Tool::CLANG_22 {
+            options.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang", &switch]);
+        }
+        options.extend(self.options);
+        llvm::text(self.run(&options, source))
     }
 
     /// The loadable code object for `source`. It is made from [`assembly`](Self::assembly) by the
