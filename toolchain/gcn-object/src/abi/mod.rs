@@ -1,0 +1,18 @@
+//! The contract between a driver and a kernel: entry registers, arguments and launches.
+
+mod argument;
+mod entry;
+mod hidden;
+mod launch;
+pub(crate) mod layout;
+mod packet;
+mod resources;
+pub(crate) mod user_data;
+
+pub use argument::{Access, Argument, ArgumentKind, Pointee, Scalar, Space, ValueType};
+pub use entry::{Axis, Entry};
+pub use hidden::Hidden;
+pub use launch::{Dispatch, HostValue, Value};
+pub use packet::Packet;
+pub use resources::{Limit, Resources};
+pub use user_data::UserData;
