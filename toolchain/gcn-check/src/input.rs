@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use gcn_isa::Target;
+use gcn_object::{ExtraSgprs, Format, Kernel, TargetId};
 
-use crate::{Header, Rules};
+use crate::Rules;
 
 /// A code section. Every offset here, and in what the checks return, counts bytes from its start.
 #[derive(Clone, Copy, Debug)]
 pub struct Code<'a> {
-    /// The processor that it is for.
-    pub target: Target,
+    /// The processor that it is for, and whether XNACK may be on.
+    pub id: TargetId,
+    /// The container that it goes into, if there is one.
+    pub format: Option<Format>,
     /// The section, with every branch and PC-relative reference resolved.
     pub bytes: &'a [u8],
     /// The ranges that are known to hold no instructions, in any order.
@@ -26,8 +28,8 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     /// Code of which only the bytes are known, to be checked by every rule.
-    pub fn new(target: Target, bytes: &'a [u8]) -> Self {
-        Code { target, bytes, data: &[], hints: &[], pointers: &[], rules: Rules::ALL }
+    pub fn new(id: TargetId, bytes: &'a [u8]) -> Self {
+        Code { id, format: None, bytes, data: &[], hints: &[], pointers: &[], rules: Rules::ALL }
     }
 }
 
@@ -51,7 +53,21 @@ pub enum Hint {
 pub struct Entry<'a> {
     /// The offset of the first instruction.
     pub offset: usize,
-    /// The kernel's header. Without one the code is a fragment or a function: any register may
-    /// hold a value, and the code may run off its end.
-    pub header: Option<&'a Header>,
+    /// The kernel's header and arguments. Without them the code is a fragment or a function: any
+    /// register may hold a value, and the code may run off its end.
+    pub kernel: Option<&'a Kernel>,
+    /// The extras that the header's count of SGPRs includes whether or not the code uses them.
+    pub reserved: ExtraSgprs,
+}
+
+impl<'a> Entry<'a> {
+    /// A kernel whose code starts at `offset`.
+    pub fn kernel(offset: usize, kernel: &'a Kernel) -> Self {
+        Entry { kernel: Some(kernel), ..Entry::fragment(offset) }
+    }
+
+    /// Code without a header.
+    pub fn fragment(offset: usize) -> Self {
+        Entry { offset, kernel: None, reserved: ExtraSgprs::default() }
+    }
 }

@@ -2,13 +2,15 @@
 //!
 //! This crate is internal to `gcn-runtime` and the `gcn` command, and may change in any release.
 
-mod header;
 mod input;
+mod linked;
+mod occupancy;
 mod report;
 mod rule;
 
-pub use header::Header;
 pub use input::{Code, Entry, Hint};
+pub use linked::Linked;
+pub use occupancy::occupancy;
 pub use report::{Cause, Finding, Insert, Insertion, Report, StaleKernarg, Usage};
 pub use rule::{Level, Rule, Rules, UnknownRule};
 

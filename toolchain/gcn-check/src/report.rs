@@ -1,6 +1,7 @@
 //! What the checks return.
 
 use gcn_isa::{Bank, Instruction};
+use gcn_object::{ExtraSgprs, TargetId};
 
 use crate::{Level, Rule};
 
@@ -43,6 +44,8 @@ pub struct Report {
     /// The instructions with [`Hint::Kernarg`](crate::Hint::Kernarg) whose base may have been
     /// overwritten.
     pub stale_kernargs: Vec<StaleKernarg>,
+    /// The offsets of the subroutines that were followed.
+    pub callees: Vec<usize>,
 }
 
 /// A load of an argument through registers that may no longer point at the arguments.
@@ -90,6 +93,12 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// The special registers that the header's count of SGPRs must include.
+    pub fn extras(&self, id: TargetId) -> ExtraSgprs {
+        let xnack = self.xnack_mask || id.may_replay();
+        ExtraSgprs { vcc: self.vcc, flat_scratch: self.flat_scratch, xnack }
+    }
+
     /// Counts one more instruction.
     pub fn add(&mut self, instruction: &Instruction) {
         let accesses = instruction.accesses();

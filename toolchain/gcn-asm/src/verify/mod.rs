@@ -1,9 +1,11 @@
 //! What follows assembly in every syntax: the checks, and their findings as diagnostics.
 
+mod binary;
 mod levels;
 
 use std::collections::HashSet;
 
+pub use binary::{verify_binary, verify_raw};
 use gcn_check::{Code, Entry, Finding, StaleKernarg};
 pub use levels::{Levels, rules_named};
 
@@ -44,7 +46,8 @@ pub struct Verdict<P> {
     pub stale_kernargs: Vec<StaleKernarg>,
 }
 
-/// Checks the code that the entries reach. A mistake that several reach is reported once.
+/// Checks the code that the entries reach. A mistake that several reach is reported once, and an
+/// entry without a header is skipped if an earlier one calls it.
 pub fn verify<O: Origins>(
     code: &Code<'_>,
     entries: &[Entry<'_>],
@@ -52,8 +55,13 @@ pub fn verify<O: Origins>(
 ) -> Verdict<O::Place> {
     let mut verdict = Verdict { reported: Vec::new(), stale_kernargs: Vec::new() };
     let mut seen = HashSet::new();
+    let mut called = HashSet::new();
     for &entry in entries {
+        if entry.kernel.is_none() && called.contains(&entry.offset) {
+            continue;
+        }
         let report = gcn_check::check(code, entry);
+        called.extend(report.callees);
         verdict.stale_kernargs.extend(report.stale_kernargs);
         for finding in report.findings {
             let Finding { rule, kind, level, offset, .. } = finding;
