@@ -285,7 +285,7 @@ impl Bits {
     /// The largest value that fits.
     #[inline(always)]
     pub const fn max(self) -> u32 {
-        (1 << (self.width + matches!(self.top, Some(_)) as u8)) - 1
+        (1 << (self.width + self.top.is_some() as u8)) - 1
     }
 
     #[inline(always)]
@@ -293,7 +293,7 @@ impl Bits {
         let run = (bits >> self.shift) as u32 & ((1 << self.width) - 1);
         match self.top {
             None => run,
-            Some(top) => run | (bits >> top & 1) as u32 * (1 << self.width),
+            Some(top) => run | ((bits >> top & 1) as u32) << self.width,
         }
     }
 

@@ -211,10 +211,7 @@ impl Instruction {
             Storage::Scalar(_) if value >= 256 => None,
             Storage::Scalar(shift) => Register::from_code(target, (value << shift) as u16, dwords),
         };
-        match register {
-            Some(register) => Some(Operand::Register(register)),
-            None => None,
-        }
+        Some(Operand::Register(register?))
     }
 
     /// Whether each operand field names something that the target has, and that can stand there.

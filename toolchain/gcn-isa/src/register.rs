@@ -174,7 +174,7 @@ impl Register {
     pub fn parse(name: &str) -> Option<Register> {
         let bytes = name.as_bytes();
         let (mut end, mut index, mut weight) = (bytes.len(), 0, 1);
-        while end > 0 && weight < 10_000 && matches!(bytes[end - 1], b'0'..=b'9') {
+        while end > 0 && weight < 10_000 && bytes[end - 1].is_ascii_digit() {
             end -= 1;
             index += (bytes[end] - b'0') as u16 * weight;
             weight *= 10;
