@@ -1,3 +1,33 @@
 //! An emulator and sanitizer for AMD GCN kernels.
+//!
+//! This crate is internal to `gcn-runtime` and the `gcn` command, and may change in any release.
+//!
+//! There are two ways in. A [`Program`] does a driver's work too: it loads a code object, places
+//! the buffers and fills the argument block. A [`Queue`] is the hardware alone, and runs a packet
+//! in memory that a driver has prepared.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `launch` | the two ways in |
+//! | `dispatch` | threads, workgroups, waves and their state at entry |
+//! | `code` | decoding, once per block, and control flow |
+//! | `alu`, `memory` | what the instructions do |
+//! | `observe` | the sanitizer, `dbg!`, the trace and the profile |
 
+mod buffer;
+mod dispatch;
+mod launch;
+mod memory;
+mod options;
+mod profile;
+mod report;
+mod source;
 mod wave;
+
+pub use buffer::{Buffer, View};
+pub use dispatch::Outcome;
+pub use launch::{Argument, Kernel, Mapping, Program, Queue};
+pub use options::{Listener, Options, StandardError};
+pub use profile::{Counts, Profile};
+pub use report::{Error, Fault, Place, Report, Rule, Site, WaveId};
+pub use source::{Location, Probe, SourceMap};

@@ -1,0 +1,90 @@
+//! What a dispatch starts from.
+
+use gcn_isa::{Instruction, Target};
+use gcn_object::{Header, Packet};
+
+use super::Spares;
+use crate::memory::{Apertures, Map};
+use crate::{Error, Place, SourceMap};
+
+/// The most work-items in a workgroup.
+const MAX_WORKGROUP: u64 = 1024;
+
+/// What messages call the places in a kernel's code.
+#[derive(Default)]
+pub(crate) struct Names {
+    /// The addresses of kernels and functions, in ascending order.
+    pub(crate) symbols: Vec<(u64, String)>,
+    pub(crate) source: SourceMap,
+}
+
+/// A packet, and all that it refers to.
+pub(crate) struct Job<'a> {
+    pub(crate) target: Target,
+    pub(crate) header: &'a Header,
+    /// The address of the first instruction.
+    pub(crate) entry: u64,
+    pub(crate) packet: Packet,
+    pub(crate) packet_address: u64,
+    pub(crate) queue_address: u64,
+    pub(crate) dispatch_id: u64,
+    /// The argument block, if Catalyst's user data are to be taken from it.
+    pub(crate) block: &'a [u8],
+    pub(crate) apertures: Apertures,
+    pub(crate) map: Map<'a>,
+    pub(crate) names: &'a Names,
+    pub(crate) spares: &'a Spares,
+}
+
+impl Job<'_> {
+    /// Refuses what no GPU would start, and returns the number of workgroups.
+    pub(super) fn check(&self) -> Result<u64, Error> {
+        let (target, Packet { dispatch, lds, scratch, .. }) = (self.target, self.packet);
+        let items: u64 = dispatch.workgroup.into_iter().map(u64::from).product();
+        if !(1..=MAX_WORKGROUP).contains(&items) {
+            let cause = format!("a workgroup has 1 to {MAX_WORKGROUP} work-items, not {items}");
+            return Err(Error::Refused(cause));
+        }
+        for (what, asked, most) in [
+            ("LDS per workgroup", lds, Header::max_lds(target)),
+            ("GDS", self.header.gds, Header::MAX_GDS),
+            ("scratch per work-item", scratch.max(self.header.scratch), Header::MAX_SCRATCH),
+        ] {
+            if asked > most {
+                let cause =
+                    format!("the launch needs {asked} bytes of {what}; {target} has {most}");
+                return Err(Error::Refused(cause));
+            }
+        }
+        let count = self.workgroups().into_iter().try_fold(1u64, |n, m| n.checked_mul(m.into()));
+        let count = count.filter(|&count| count <= 1 << 48);
+        count.ok_or_else(|| Error::refused("the grid has more than 2^48 workgroups"))
+    }
+
+    /// How many workgroups there are along each axis.
+    pub(crate) fn workgroups(&self) -> [u32; 3] {
+        let dispatch = &self.packet.dispatch;
+        [0, 1, 2].map(|axis| dispatch.grid[axis].div_ceil(dispatch.workgroup[axis].into()))
+    }
+
+    /// The id of the workgroup that starts as number `index`.
+    pub(crate) fn workgroup_id(&self, index: u64) -> [u32; 3] {
+        let [x, y, _] = self.workgroups().map(u64::from);
+        [index % x, index / x % y, index / x / y].map(|id| id as u32)
+    }
+
+    pub(crate) fn place(&self, address: u64, instruction: Option<Instruction>) -> Place {
+        let region = self.map.find(address).map(|(index, at)| (&self.map.regions[index], at));
+        let symbols = &self.names.symbols;
+        let symbol = symbols[..symbols.partition_point(|&(start, _)| start <= address)].last();
+        let (address, location) = match (region, symbol) {
+            (Some((region, _)), Some((start, name))) if region.holds_code => {
+                let location = self.names.source.location(address.wrapping_sub(self.entry) as i64);
+                (format!("{name}+{:#x}", address - start), location.cloned())
+            }
+            (Some((region, offset)), _) => (region.describe(offset as i64), None),
+            (None, _) => (format!("{address:#x}"), None),
+        };
+        Place { location, address, instruction }
+    }
+}

@@ -1,0 +1,213 @@
+//! The only code that touches a kernel's memory.
+//!
+//! Every access is one of whole, aligned dwords, and is atomic. Rust leaves a race between atomic
+//! accesses of different sizes undefined, so narrower and wider ones are built from these.
+
+use std::sync::atomic::{AtomicU32, Ordering::*};
+use std::sync::{Mutex, PoisonError};
+
+/// The dwords of a row: a quarter of a wave, and a cache line of the host.
+pub(crate) const ROW: usize = 16;
+
+/// Serialises 64-bit atomics, each of which takes two dword accesses.
+static WIDE_LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
+
+/// Some memory. Its methods take byte offsets unless they say otherwise, and panic past the end.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a> {
+    cells: &'a [AtomicU32],
+    /// Whether other threads may use it, so that a read and a write must be locked together.
+    shared: bool,
+}
+
+impl<'a> Words<'a> {
+    #[inline(always)]
+    pub(crate) fn shared(cells: &'a [AtomicU32]) -> Words<'a> {
+        Words { cells, shared: true }
+    }
+
+    /// Memory of one workgroup, which never leaves its thread.
+    #[inline(always)]
+    pub(crate) fn private(cells: &'a [AtomicU32]) -> Words<'a> {
+        Words { cells, shared: false }
+    }
+
+    /// The memory from dword `index` on.
+    #[inline(always)]
+    pub(crate) fn from(self, index: usize) -> Words<'a> {
+        Words { cells: &self.cells[index..], ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn dword(self, index: usize) -> u32 {
+        self.cells[index].load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_dword(self, index: usize, value: u32) {
+        self.cells[index].store(value, Relaxed);
+    }
+
+    /// Reads one to four bytes at any alignment.
+    #[inline(always)]
+    pub(crate) fn load(self, offset: usize, bytes: usize) -> u32 {
+        let (index, shift) = (offset / 4, offset % 4 * 8);
+        let mut value = self.dword(index) >> shift;
+        if offset % 4 + bytes > 4 {
+            value |= self.dword(index + 1) << (32 - shift);
+        }
+        value & low_bytes(bytes)
+    }
+
+    /// Writes one to four bytes at any alignment, and leaves their neighbours alone.
+    #[inline(always)]
+    pub(crate) fn store(self, offset: usize, bytes: usize, value: u32) {
+        let (index, shift) = (offset / 4, offset % 4 * 8);
+        let (mask, value) = (u64::from(low_bytes(bytes)) << shift, u64::from(value) << shift);
+        self.merge(index, mask as u32, value as u32);
+        if mask >> 32 != 0 {
+            self.merge(index + 1, (mask >> 32) as u32, (value >> 32) as u32);
+        }
+    }
+
+    #[inline(always)]
+    fn merge(self, index: usize, mask: u32, value: u32) {
+        if mask == u32::MAX {
+            self.set_dword(index, value);
+        } else {
+            self.update(index, |old| old & !mask | value & mask);
+        }
+    }
+
+    /// Replaces dword `index` in one step, and returns what it held.
+    #[inline(always)]
+    pub(crate) fn update(self, index: usize, change: impl Fn(u32) -> u32) -> u32 {
+        if self.shared {
+            let (Ok(old) | Err(old)) =
+                self.cells[index].fetch_update(SeqCst, SeqCst, |old| Some(change(old)));
+            return old;
+        }
+        let old = self.dword(index);
+        self.set_dword(index, change(old));
+        old
+    }
+
+    /// [`Words::update`] for an addition, which the host does without a loop.
+    #[inline(always)]
+    pub(crate) fn add(self, index: usize, amount: u32) -> u32 {
+        match self.shared {
+            true => self.cells[index].fetch_add(amount, SeqCst),
+            false => self.update(index, |old| old.wrapping_add(amount)),
+        }
+    }
+
+    /// Replaces dword `index` and the next, in one step as far as other such updates can tell.
+    pub(crate) fn update_pair(self, index: usize, change: impl Fn(u64) -> u64) -> u64 {
+        let lock = &WIDE_LOCKS[self.cells[index].as_ptr().addr() / 8 % WIDE_LOCKS.len()];
+        let _held = self.shared.then(|| lock.lock().unwrap_or_else(PoisonError::into_inner));
+        let old = u64::from(self.dword(index)) | u64::from(self.dword(index + 1)) << 32;
+        let new = change(old);
+        if new != old {
+            self.set_dword(index, new as u32);
+            self.set_dword(index + 1, (new >> 32) as u32);
+        }
+        old
+    }
+
+    /// Reads the row that starts at dword `index`.
+    #[inline(always)]
+    pub(crate) fn read_row(self, index: usize, into: &mut [u32; ROW]) {
+        host::read_row(self.row(index), into);
+    }
+
+    /// Writes the row that starts at dword `index`.
+    #[inline(always)]
+    pub(crate) fn write_row(self, index: usize, values: &[u32; ROW]) {
+        host::write_row(self.row(index), values);
+    }
+
+    #[inline(always)]
+    fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
+        self.cells[index..].first_chunk().expect("the row lies within the memory")
+    }
+
+    pub(crate) fn read_bytes(self, offset: usize, into: &mut [u8]) {
+        let (dwords, rest) = into.as_chunks_mut::<4>();
+        for (at, byte) in (offset + 4 * dwords.len()..).zip(rest) {
+            *byte = self.load(at, 1) as u8;
+        }
+        for (at, dword) in (offset..).step_by(4).zip(dwords) {
+            *dword = self.load(at, 4).to_le_bytes();
+        }
+    }
+
+    pub(crate) fn write_bytes(self, offset: usize, bytes: &[u8]) {
+        let (dwords, rest) = bytes.as_chunks::<4>();
+        for (at, dword) in (offset..).step_by(4).zip(dwords) {
+            self.store(at, 4, u32::from_le_bytes(*dword));
+        }
+        for (at, &byte) in (offset + 4 * dwords.len()..).zip(rest) {
+            self.store(at, 1, byte.into());
+        }
+    }
+}
+
+/// A mask of the lowest one to four bytes.
+#[inline(always)]
+pub(crate) const fn low_bytes(bytes: usize) -> u32 {
+    u32::MAX >> (32 - 8 * bytes)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+mod host {
+    use super::*;
+
+    #[inline(always)]
+    pub(super) fn read_row(row: &[AtomicU32; ROW], into: &mut [u32; ROW]) {
+        *into = std::array::from_fn(|index| row[index].load(Relaxed));
+    }
+
+    #[inline(always)]
+    pub(super) fn write_row(row: &[AtomicU32; ROW], values: &[u32; ROW]) {
+        row.iter().zip(values).for_each(|(cell, &value)| cell.store(value, Relaxed));
+    }
+}
+
+/// The compiler never vectorises atomic accesses, so these spell the vector moves out. On x86-64
+/// such a move acts as relaxed atomic accesses of its aligned dwords, in some order.
+#[cfg(target_arch = "x86_64")]
+mod host {
+    use std::arch::{asm, x86_64::__m128i};
+
+    use super::*;
+
+    #[inline(always)]
+    pub(super) fn read_row(row: &[AtomicU32; ROW], into: &mut [u32; ROW]) {
+        let mut parts: [__m128i; 4] = bytemuck::Zeroable::zeroed();
+        // SAFETY: it reads the 64 bytes of `row` and nothing else, as atomic loads would.
+        unsafe {
+            asm!(
+                "movups {0}, [{row}]", "movups {1}, [{row} + 16]",
+                "movups {2}, [{row} + 32]", "movups {3}, [{row} + 48]",
+                out(xmm_reg) parts[0], out(xmm_reg) parts[1],
+                out(xmm_reg) parts[2], out(xmm_reg) parts[3],
+                row = in(reg) row.as_ptr(), options(nostack, preserves_flags, readonly),
+            );
+        }
+        *into = bytemuck::cast(parts);
+    }
+
+    #[inline(always)]
+    pub(super) fn write_row(row: &[AtomicU32; ROW], values: &[u32; ROW]) {
+        let parts: [__m128i; 4] = bytemuck::cast(*values);
+        // SAFETY: it writes the 64 bytes of `row` and nothing else, as atomic stores would.
+        unsafe {
+            asm!(
+                "movups [{row}], {0}", "movups [{row} + 16], {1}",
+                "movups [{row} + 32], {2}", "movups [{row} + 48], {3}",
+                in(xmm_reg) parts[0], in(xmm_reg) parts[1], in(xmm_reg) parts[2], in(xmm_reg) parts[3],
+                row = in(reg) row.as_ptr(), options(nostack, preserves_flags),
+            );
+        }
+    }
+}
