@@ -7,6 +7,7 @@
 mod cases;
 mod compare;
 mod inputs;
+mod run;
 
 use std::fmt;
 
@@ -15,6 +16,7 @@ use gcn_isa::{Target, TargetSet};
 
 pub use cases::FILES;
 pub use compare::Accuracy;
+pub use run::run;
 
 /// A processor of each generation that clang's HSA output covers, and gfx906 for its additions.
 pub const GCN: [Target; 4] = [Target::Gfx701, Target::Gfx803, Target::Gfx900, Target::Gfx906];

@@ -1,0 +1,53 @@
+//! Running the corpus on a device.
+
+use conformance_tools::{Argument, Launch};
+use gcn_runtime::{Arg, Device, Extent, Grid, Module, Result};
+
+/// Runs a launch on fresh buffers, and gives their contents afterwards.
+///
+/// # Safety
+/// On a GPU the kernel must keep within the buffers of the launch, as those of the corpus do.
+pub unsafe fn run(device: &Device, module: &Module, launch: &Launch) -> Result<Vec<Vec<u8>>> {
+    let buffers = launch.buffers().map(|bytes| device.upload(bytes)).collect::<Result<Vec<_>>>()?;
+    let mut next = buffers.iter();
+    let arguments = launch.arguments.iter().map(|argument| match argument {
+        Argument::Value(bytes) => Arg::bytes(bytes),
+        Argument::Local(bytes) => Arg::local(*bytes),
+        Argument::Buffer(_) => Arg::buffer(next.next().expect("each buffer was uploaded")),
+    });
+    let arguments: Vec<_> = arguments.collect();
+    let grid = Grid::covering(extent(&launch.grid)).workgroup(extent(&launch.workgroup));
+    // SAFETY: the caller vouches for the kernel.
+    unsafe { module.kernel(&launch.kernel)?.launch(grid, &arguments)? }.wait()?;
+    buffers.iter().map(|buffer| buffer.to_vec()).collect()
+}
+
+fn extent(sizes: &[usize]) -> Extent {
+    match *sizes {
+        [x] => x.into(),
+        [x, y] => [x, y].into(),
+        [x, y, z] => [x, y, z].into(),
+        _ => panic!("a grid has one to three dimensions"),
+    }
+}
+
+#[cfg(feature = "tools")]
+impl crate::File {
+    /// Runs the kernels of `code_object`, which was made from this file, and compares their results
+    /// with PoCL's. Gives the number of kernels, or what went wrong with each that failed.
+    pub fn verify(&self, device: &Device, code_object: &[u8]) -> Result<usize, Vec<String>> {
+        // SAFETY: the code is a compiler's, or made from a compiler's by this toolchain.
+        let module = unsafe { Module::load(device, code_object) };
+        let module = module.map_err(|error| vec![error.to_string()])?;
+        let expectations = self.expectations(device.target());
+        let failure = |(case, expected): &(crate::Case, Vec<Vec<u8>>)| {
+            // SAFETY: the kernel and its launch are the corpus's.
+            let actual = unsafe { run(device, &module, &case.launch) };
+            let actual = actual.map_err(|error| error.to_string());
+            let fault = actual.and_then(|actual| case.compare(&actual, expected)).err()?;
+            Some(format!("{}: {fault}", case.launch.kernel))
+        };
+        let failures: Vec<_> = expectations.iter().filter_map(failure).collect();
+        if failures.is_empty() { Ok(expectations.len()) } else { Err(failures) }
+    }
+}

@@ -1,0 +1,5 @@
+//! clang's kernels give PoCL's results on the emulator, as compiled and after conversion.
+
+mod compiled;
+mod converted;
+mod tally;
