@@ -27,6 +27,8 @@ pub struct Kernel {
     pub workgroup_hint: Option<[u32; 3]>,
     /// OpenCL's `vec_type_hint`, or the empty string.
     pub vector_type_hint: String,
+    /// AMDCL2: it launches kernels itself.
+    pub enqueues: bool,
     /// Where its header structure lies in the image, if the format has one.
     pub header_location: Option<Location>,
     /// Where its first instruction lies in the image.
@@ -36,6 +38,13 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The most work-items that the hardware takes in a workgroup.
+    pub const MAX_WORKGROUP: u32 = 1024;
+    /// The most bytes of arguments.
+    pub const MAX_BLOCK: usize = 1 << 20;
+    /// The most arguments.
+    pub const MAX_ARGUMENTS: usize = 4096;
+
     /// A kernel without arguments, for workgroups of up to 256 work-items.
     pub fn new(name: &str, header: Header) -> Self {
         Self { name: name.to_owned(), header, max_workgroup: 256, ..Self::default() }

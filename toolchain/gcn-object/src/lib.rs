@@ -24,6 +24,7 @@
 
 mod abi;
 mod container;
+mod discover;
 mod error;
 mod format;
 mod header;
@@ -32,6 +33,7 @@ mod kernel;
 mod metadata;
 mod object;
 mod target_id;
+mod validate;
 
 pub use abi::{
     Access, Argument, ArgumentKind, Axis, Dispatch, Entry, Hidden, HostValue, Limit, Packet,

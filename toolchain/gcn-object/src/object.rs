@@ -2,8 +2,11 @@
 
 use gcn_isa::Target;
 
-use crate::error::{bail, error};
-use crate::{Details, DriverBuild, Format, Image, Kernel, Metadata, RawHeader, Result, TargetId};
+use crate::error::error;
+use crate::{
+    Binding, Details, Format, HeaderKind, Image, Kernel, Metadata, RawHeader, Relocation,
+    RelocationKind, Result, SectionKind, Symbol, SymbolKind, TargetId,
+};
 
 /// Kernels for one target, in one format.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,41 +38,69 @@ impl CodeObject {
         }
     }
 
-    /// Whether the bytes start like a code object, and so are no source text.
-    pub fn is_binary(bytes: &[u8]) -> bool {
-        bytes.starts_with(b"\x7fELF")
-    }
-
-    /// Reads any format. `target` is needed for Clover, whose files name no GPU; for the others
-    /// it settles what the file leaves open.
-    pub fn read(_bytes: &[u8], _target: Option<Target>) -> Result<Self> {
-        bail!("unsupported")
-    }
-
-    /// The file that a driver loads.
-    pub fn write(&self) -> Result<Vec<u8>> {
-        bail!("unsupported")
-    }
-
     /// Adds a kernel's header and code to the image, and records where they lie.
-    pub fn add_kernel(&mut self, _kernel: Kernel, _code: &[u8]) -> Result<()> {
-        bail!("unsupported")
+    pub fn add_kernel(&mut self, mut kernel: Kernel, code: &[u8]) -> Result<()> {
+        let encode =
+            |_| RawHeader::encode(&kernel.header, self.id, self.format, kernel.kernarg_size);
+        let raw = self.format.header_kind().map(encode).transpose()?;
+        kernel.code_size = code.len() as u64;
+        self.add_raw_kernel(kernel, raw.as_ref(), code);
+        Ok(())
+    }
+
+    /// Like [`CodeObject::add_kernel`], with the header's bytes given. The kernel's `code_size`
+    /// is kept, so that `code` may end in data.
+    pub fn add_raw_kernel(&mut self, mut kernel: Kernel, raw: Option<&RawHeader>, code: &[u8]) {
+        let text = self.image.section_named(".text", SectionKind::Code, 256);
+        let in_front = raw.filter(|raw| raw.kind() == HeaderKind::KernelCode);
+        let in_front = in_front.map_or(&[][..], RawHeader::bytes);
+        let start = self.image.append(text, 256, &[in_front, code]);
+        kernel.entry = start.after(in_front.len() as u64);
+        kernel.header_location = raw.map(|raw| match raw.kind() {
+            HeaderKind::KernelCode => start,
+            HeaderKind::Descriptor => {
+                let rodata = self.image.section_named(".rodata", SectionKind::ReadOnly, 64);
+                self.image.append(rodata, 64, &[raw.bytes()])
+            }
+        });
+        self.register(kernel);
+    }
+
+    /// Adds a kernel whose header and code are in the image already, with its symbols.
+    pub fn register(&mut self, kernel: Kernel) {
+        let mut symbol = |suffix: &str, location, size, kind| {
+            let (name, binding) = (format!("{}{suffix}", kernel.name), Binding::Global);
+            self.image.symbols.push(Symbol { name, location, size, kind, binding });
+        };
+        let (entry, size) = (kernel.entry, kernel.code_size);
+        match self.format.header_kind().zip(kernel.header_location) {
+            Some((HeaderKind::KernelCode, header)) => {
+                let adjacent = header.after(256) == entry;
+                symbol("", header, 256 + if adjacent { size } else { 0 }, SymbolKind::Kernel);
+            }
+            Some((HeaderKind::Descriptor, header)) => {
+                symbol("", entry, size, SymbolKind::Function);
+                symbol(".kd", header, 64, SymbolKind::Object);
+            }
+            None => symbol("", entry, size, SymbolKind::Function),
+        }
+        if let Some(header) =
+            kernel.header_location.filter(|header| header.section != entry.section)
+        {
+            self.image.relocations.push(Relocation {
+                place: header.after(RawHeader::ENTRY_OFFSET),
+                kind: RelocationKind::Rel64,
+                target: entry,
+                addend: RawHeader::ENTRY_OFFSET as i64,
+            });
+        }
+        self.kernels.push(kernel);
     }
 
     /// The same kernels in another format.
-    pub fn convert(&self, _format: Format) -> Result<Self> {
-        bail!("unsupported")
-    }
-
-    /// Explains why a driver would refuse the object on `device`, crash on it or run it wrongly.
-    pub fn check_loadable(&self, device: TargetId) -> Result<()> {
-        self.id.check_runs_on(device)
-    }
-
-    /// An AMDCL2 file with the device code and ISA note that a driver expects for the GPU that it
-    /// calls `device`.
-    pub fn patch_amdcl2(bytes: &[u8], _device: &str, _build: DriverBuild) -> Result<Vec<u8>> {
-        Ok(bytes.to_vec())
+    pub fn convert(&self, format: Format) -> Result<Self> {
+        crate::error::ensure!(format == self.format, "{} cannot become {format}", self.format);
+        Ok(self.clone())
     }
 
     /// The processor.

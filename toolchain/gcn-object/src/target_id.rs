@@ -61,7 +61,10 @@ impl TargetId {
             _ => feature,
         };
         let sram_ecc = if format.is_hsa() { choose(self.sram_ecc) } else { Feature::Any };
-        Self::new(self.target, choose(self.xnack), sram_ecc)
+        // HSA v2 knows these two APUs only with XNACK on.
+        let always = format == Format::HsaV2 && self.target.is(TargetSet::GFX8);
+        let xnack = if always && self.xnack == Feature::Any { Feature::On } else { self.xnack };
+        Self::new(self.target, choose(xnack), sram_ecc)
     }
 
     /// Whether the code has to survive the replay of memory instructions.

@@ -179,6 +179,10 @@ pub struct Argument {
     pub is_restrict: bool,
     /// OpenCL's `volatile`.
     pub is_volatile: bool,
+    /// What the kernel does to what is no buffer: an image, a pipe or LDS.
+    pub usage: Access,
+    /// The slot of an image or a sampler, in the formats that number them.
+    pub resource_id: Option<u32>,
 }
 
 impl Argument {
@@ -193,6 +197,8 @@ impl Argument {
             is_const: false,
             is_restrict: false,
             is_volatile: false,
+            usage: Access::ReadWrite,
+            resource_id: None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Where each ABI puts the arguments.
 
 use super::user_data::{ARGUMENTS, LAUNCH_CONSTANTS};
-use crate::{Argument, ArgumentKind, Axis, Format, Hidden, Kernel};
+use crate::{Argument, ArgumentKind, Axis, Format, Hidden, Kernel, PointerWidth};
 
 /// What AMDCL2 puts in front of the declared arguments, eight bytes each.
 pub(crate) const AMDCL2_HIDDEN: [(Hidden, &str); 6] = [
@@ -26,6 +26,10 @@ impl Kernel {
             if format == Format::Amdcl2 && matches!(argument.kind, ArgumentKind::Local(_)) {
                 argument.size = 8;
             }
+            if format == Format::Amdcl2 && argument.kind == ArgumentKind::Value(None) {
+                (argument.kind, argument.size) =
+                    (ArgumentKind::Indirect { size: argument.size }, 8);
+            }
             argument.offset = align(end, argument.alignment(format));
             end = argument.end();
             arguments.push(argument);
@@ -48,6 +52,23 @@ impl Kernel {
         // Padded so that a wide load of the last arguments stays inside what the driver copies.
         self.kernarg_size = align(end, 16);
         self.arguments = arguments;
+    }
+}
+
+impl Kernel {
+    /// Gives all arguments, the hidden ones too, the sizes and offsets that AMDCL2's drivers
+    /// compute from their types.
+    pub fn place_for_amdcl2(&mut self, width: PointerWidth) {
+        let mut end = 0;
+        for argument in &mut self.arguments {
+            argument.size = match argument.kind {
+                ArgumentKind::Value(Some(value)) => value.size(),
+                _ => width.bytes() as u32,
+            };
+            argument.offset = align(end, argument.alignment(Format::Amdcl2));
+            end = argument.end();
+        }
+        self.kernarg_size = align(end, 16);
     }
 }
 

@@ -1,49 +1,61 @@
 //! The files that drivers load.
 
-/// The width of a pointer on the device.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum PointerWidth {
-    /// 32 bits.
-    Bits32,
-    /// 64 bits.
-    #[default]
-    Bits64,
-}
+pub(crate) mod amdcl2;
+mod bytes;
+mod details;
+mod elf;
+mod hsa;
+mod original;
 
-/// The version of AMD's OpenCL driver: the `2639.3` of `AMD-APP (2639.3)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DriverBuild(u32);
+use gcn_isa::Target;
+use object::elf::EM_AMDGPU;
 
-impl DriverBuild {
-    /// The build `major.minor`.
-    pub const fn new(major: u32, minor: u32) -> Self {
-        Self(major.saturating_mul(100).saturating_add(minor))
+pub use details::{CloverLayout, Details, DriverBuild, PointerWidth};
+
+use crate::error::{bail, ensure};
+use crate::{CodeObject, Format, Result};
+use elf::Elf;
+
+const ELF: &[u8] = b"\x7fELF";
+/// What `hipcc --genco` puts around code objects, plain and compressed.
+const BUNDLES: [&[u8]; 2] = [b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"];
+const BITCODE: &[u8] = b"BC\xc0\xde";
+
+impl CodeObject {
+    /// Whether the bytes start like a code object, and so are no source text.
+    pub fn is_binary(bytes: &[u8]) -> bool {
+        [ELF, BITCODE].iter().chain(&BUNDLES).any(|magic| bytes.starts_with(magic))
     }
-}
 
-/// The two layouts of Clover's container.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum CloverLayout {
-    /// Up to Mesa 13.
-    Mesa13,
-    /// From Mesa 17 on.
-    #[default]
-    Mesa17,
-    /// From Mesa 21 on, with attributes and `printf` tables.
-    Mesa21,
-}
+    /// Reads any format. `target` is needed for Clover, whose files name no GPU; for the others
+    /// it settles what the file leaves open.
+    pub fn read(bytes: &[u8], target: Option<Target>) -> Result<Self> {
+        ensure!(!bytes.is_empty(), "the code object is empty");
+        ensure!(
+            !BUNDLES.iter().any(|magic| bytes.starts_with(magic)),
+            "the file is a bundle of code objects; take one out with `clang-offload-bundler \
+             --unbundle`, or compile with `--no-gpu-bundle-output`"
+        );
+        ensure!(!bytes.starts_with(BITCODE), "the file is LLVM bitcode; compile it for a GPU");
+        ensure!(bytes.starts_with(ELF), "the file is no HSA, AMDCL2, Catalyst or Clover binary");
+        let elf = Elf::read(bytes)?;
+        match elf.machine {
+            EM_AMDGPU => hsa::read(&elf, bytes.len()),
+            amdcl2::MACHINE_32 | amdcl2::MACHINE_64 => amdcl2::read(&elf, target),
+            machine => bail!("the ELF file is for machine {machine}, which is no AMD GCN GPU"),
+        }
+    }
 
-/// What only some containers record.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Details {
-    /// AMDCL2 and Catalyst: the driver that the file is for; by default 2580 and 1800.11.
-    pub driver_build: Option<DriverBuild>,
-    /// AMDCL2 and Catalyst: AMD's name of the GPU, where a target stands for several.
-    pub device: Option<String>,
-    /// AMDCL2 and Catalyst: the options that the compiler had.
-    pub compile_options: String,
-    /// The width of a pointer.
-    pub pointer_width: PointerWidth,
-    /// Clover: which Mesa reads the file.
-    pub clover_layout: CloverLayout,
+    /// The file that a driver loads.
+    pub fn write(&self) -> Result<Vec<u8>> {
+        let mut object = self.clone();
+        object.id = self.id.in_format(self.format);
+        object.image.link()?;
+        object.check()?;
+        match self.format {
+            Format::Amdcl2 => amdcl2::write(&object),
+            format if format.is_hsa() => hsa::write(&object),
+            format => bail!("{format} cannot be written"),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! What a loader puts into the device's memory: sections, their symbols and relocations.
 
+mod link;
 mod relocation;
 
 pub use relocation::{Relocation, RelocationKind};
@@ -115,6 +116,8 @@ pub struct Image {
 impl Image {
     /// The most bytes that an image may span.
     pub const MAX_SIZE: u64 = 256 << 20;
+    /// The most that a section may be aligned to.
+    pub const MAX_ALIGNMENT: u64 = 1 << 20;
 
     /// The section with this name, which is added if there is none.
     pub fn section_named(&mut self, name: &str, kind: SectionKind, alignment: u64) -> SectionId {
@@ -180,7 +183,11 @@ impl Image {
     }
 
     pub(crate) fn check_size(&self) -> Result<()> {
-        let (size, most) = (self.size(), Self::MAX_SIZE >> 20);
+        Self::check_span(self.size())
+    }
+
+    pub(crate) fn check_span(size: u64) -> Result<()> {
+        let most = Self::MAX_SIZE >> 20;
         ensure!(size <= Self::MAX_SIZE, "the sections span {size} bytes; the limit is {most} MiB");
         Ok(())
     }

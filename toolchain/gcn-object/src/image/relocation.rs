@@ -41,6 +41,15 @@ impl RelocationKind {
         absolute.into_iter().chain(relative).find(|&kind| kind as u32 == number)
     }
 
+    /// The bytes that the value takes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Abs64 | Self::Rel64 => 8,
+            Self::Rel16 => 2,
+            _ => 4,
+        }
+    }
+
     /// Whether the value depends on where the image is loaded.
     pub const fn is_absolute(self) -> bool {
         matches!(self, Self::Abs32Lo | Self::Abs32Hi | Self::Abs64 | Self::Abs32)
@@ -66,13 +75,14 @@ impl Relocation {
         use RelocationKind::*;
         let origin = if self.kind.is_absolute() { 0 } else { place };
         let value = target.wrapping_add_signed(self.addend).wrapping_sub(origin) as i64;
-        let (value, size, fits) = match self.kind {
-            Abs64 | Rel64 => (value, 8, true),
-            Abs32Lo | Rel32Lo | GotPcRel32Lo => (value, 4, true),
-            Abs32Hi | Rel32Hi | GotPcRel32Hi => (value >> 32, 4, true),
-            Abs32 => (value, 4, u32::try_from(value).is_ok()),
-            Rel32 | GotPcRel => (value, 4, i32::try_from(value).is_ok()),
-            Rel16 => ((value >> 2) - 1, 2, i16::try_from((value >> 2) - 1).is_ok()),
+        let size = self.kind.size();
+        let (value, fits) = match self.kind {
+            Abs64 | Rel64 => (value, true),
+            Abs32Lo | Rel32Lo | GotPcRel32Lo => (value, true),
+            Abs32Hi | Rel32Hi | GotPcRel32Hi => (value >> 32, true),
+            Abs32 => (value, u32::try_from(value).is_ok()),
+            Rel32 | GotPcRel => (value, i32::try_from(value).is_ok()),
+            Rel16 => ((value >> 2) - 1, i16::try_from((value >> 2) - 1).is_ok()),
         };
         ensure!(fits, "the reference at {place:#x} does not fit its {size} bytes");
         let bytes = bytes.get_mut(..size);

@@ -1,7 +1,16 @@
 //! The metadata of HSA code objects.
 
-use crate::Result;
-use crate::error::bail;
+mod describe;
+mod kernels;
+mod keys;
+mod message_pack;
+mod yaml;
+
+pub(crate) use describe::describe;
+pub(crate) use kernels::{Described, read_argument};
+
+/// How deep lists and maps may nest. AMD's metadata has five levels.
+const MAX_DEPTH: usize = 32;
 
 /// A tree of metadata, as YAML and MessagePack both hold it.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,19 +32,39 @@ pub enum Metadata {
 }
 
 impl Metadata {
-    /// Parses the body of `.amdgpu_metadata` or `.amd_amdgpu_hsa_metadata`. The error comes with
-    /// the line of the text, counted from 1, where that is known.
-    pub fn from_yaml(_text: &str) -> Result<Self, (Option<usize>, crate::Error)> {
-        Ok(Self::Null)
+    /// The value under a key, if this is a map that has one.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Self::Map(entries) = self else { return None };
+        let found = entries.iter().find(|(name, _)| name == key);
+        found.map(|(_, value)| value).filter(|value| **value != Self::Null)
     }
 
-    /// A YAML document, from `---` to `...`.
-    pub fn to_yaml(&self) -> String {
-        String::new()
+    /// The elements, if this is a list.
+    pub(crate) fn elements(&self) -> &[Self] {
+        if let Self::Array(elements) = self { elements } else { &[] }
     }
+}
 
-    /// Explains what a driver would miss or misread in the metadata of a `format` object.
-    pub fn check(&self, _format: crate::Format) -> Result<()> {
-        bail!("unsupported")
+impl From<u32> for Metadata {
+    fn from(value: u32) -> Self {
+        Self::Integer(value.into())
+    }
+}
+
+impl From<bool> for Metadata {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<&str> for Metadata {
+    fn from(text: &str) -> Self {
+        Self::String(text.to_owned())
+    }
+}
+
+impl<const N: usize> From<[u32; N]> for Metadata {
+    fn from(values: [u32; N]) -> Self {
+        Self::Array(values.map(Self::from).into())
     }
 }

@@ -1,0 +1,134 @@
+//! Finding the kernels of an image by their symbols, and what the metadata adds to them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use gcn_isa::{Target, TargetSet};
+
+use crate::error::{ensure, error};
+use crate::{
+    Argument, CodeObject, Format, HeaderKind, Image, Kernel, Location, Metadata, RawHeader, Result,
+    Symbol, SymbolKind, TargetId,
+};
+
+impl CodeObject {
+    /// Links an image and finds its kernels: each `NAME.kd` for a format with descriptors, and
+    /// else each [`SymbolKind::Kernel`]. Their arguments come from HSA's metadata, if it has them.
+    pub fn from_image(
+        id: TargetId,
+        format: Format,
+        mut image: Image,
+        metadata: Option<Metadata>,
+    ) -> Result<Self> {
+        image.link()?;
+        let mut object = Self { image, ..Self::new(id, format) };
+        let kind = format.header_kind().ok_or_else(|| error!("{format} has no kernel header"))?;
+        let described = metadata.as_ref().map(|tree| tree.kernels(format)).transpose()?;
+        let mut described: HashMap<_, _> = (described.into_iter().flatten())
+            .map(|described| (described.symbol, described.kernel))
+            .collect();
+        let mut symbols: Vec<_> = object.image.symbols.iter().collect();
+        symbols.sort_by_key(|symbol| symbol.location);
+        for symbol in symbols {
+            let name = match (kind, symbol.kind) {
+                (HeaderKind::KernelCode, SymbolKind::Kernel) => Some(symbol.name.as_str()),
+                (HeaderKind::Descriptor, SymbolKind::Object | SymbolKind::Label) => {
+                    symbol.name.strip_suffix(".kd")
+                }
+                _ => None,
+            };
+            let Some(name) = name else { continue };
+            let kernel = object.kernel_at(kind, name, symbol, described.remove(&symbol.name));
+            object.kernels.push(kernel.map_err(|cause| cause.in_kernel(name))?);
+        }
+        object.measure_code();
+        let printf = metadata.iter().filter_map(|m| m.get("amdhsa.printf").or(m.get("Printf")));
+        for format in printf.flat_map(Metadata::elements) {
+            if let Metadata::String(format) = format {
+                object.details.printf.push(format.clone());
+            }
+        }
+        object.metadata = metadata;
+        Ok(object)
+    }
+
+    fn kernel_at(
+        &self,
+        kind: HeaderKind,
+        name: &str,
+        symbol: &Symbol,
+        described: Option<Kernel>,
+    ) -> Result<Kernel> {
+        let raw = RawHeader::parse(kind, self.image.bytes_from(symbol.location))?;
+        let entry = self.image.address(symbol.location).wrapping_add_signed(raw.entry_offset());
+        let entry = self.image.locate(entry);
+        let entry = entry.ok_or_else(|| error!("its header points at no code"))?;
+        let mut header = raw.decode(self.target());
+        let stated = u32::try_from(raw.kernarg_size()).unwrap_or(u32::MAX);
+        let mut kernel = match described {
+            Some(kernel) => {
+                let (sgprs, vgprs, agprs) = exact_counts(&kernel, self.target());
+                header.refine_counts(self.target(), sgprs, vgprs, agprs);
+                kernel
+            }
+            None => Kernel { arguments_unknown: true, ..Kernel::default() },
+        };
+        let ends = kernel.arguments.iter().map(Argument::end);
+        kernel.kernarg_size = ends.fold(kernel.kernarg_size.max(stated), u32::max);
+        if kernel.max_workgroup == 0 {
+            kernel.max_workgroup = Kernel::MAX_WORKGROUP;
+        }
+        kernel.check_arguments()?;
+        // A header in front of its code counts in its symbol's size.
+        let follows = entry.section == symbol.location.section && kind == HeaderKind::KernelCode;
+        let lead = entry.offset.checked_sub(symbol.location.offset).filter(|_| follows);
+        let code_size = lead.map_or(0, |lead| symbol.size.saturating_sub(lead));
+        let header_location = Some(symbol.location);
+        Ok(Kernel { name: name.to_owned(), header, header_location, entry, code_size, ..kernel })
+    }
+
+    /// Where no symbol gives a kernel's size, its code ends with the next function or header.
+    pub(crate) fn measure_code(&mut self) {
+        let symbols = self.image.symbols.iter();
+        let functions = symbols.filter(|symbol| symbol.kind == SymbolKind::Function);
+        let sizes: HashMap<_, _> = functions.map(|symbol| (symbol.location, symbol.size)).collect();
+        let starts = self.kernels.iter().flat_map(|k| [Some(k.entry), k.header_location]).flatten();
+        let sized = sizes.iter().filter(|&(_, &size)| size != 0).map(|(&location, _)| location);
+        let starts: BTreeSet<Location> = starts.chain(sized).collect();
+        for kernel in &mut self.kernels {
+            let entry = kernel.entry;
+            let rest = self.image.bytes_from(entry).len() as u64;
+            let next = starts.range(entry.after(1)..).next().filter(|l| l.section == entry.section);
+            let given = [kernel.code_size, sizes.get(&entry).copied().unwrap_or(0)];
+            let given = given.into_iter().find(|&size| size != 0);
+            let size = given.or(next.map(|next| next.offset - entry.offset));
+            kernel.code_size = size.map_or(rest, |size| size.min(rest));
+        }
+    }
+}
+
+/// The metadata's VGPR count includes the AGPRs where they share a file.
+fn exact_counts(described: &Kernel, target: Target) -> (u16, u16, u16) {
+    let header = &described.header;
+    let shared = if target.is(TargetSet::CDNA2_UP) { header.agprs } else { 0 };
+    (header.sgprs, header.vgprs.saturating_sub(shared), header.agprs)
+}
+
+impl Kernel {
+    /// Keeps what a launch allocates and writes within bounds, whatever a file claims.
+    pub(crate) fn check_arguments(&self) -> Result<()> {
+        let (size, most) = (self.block_size(), Self::MAX_BLOCK);
+        ensure!(size <= most, "its arguments take {size} bytes; the limit is {most}");
+        let (count, most) = (self.arguments.len(), Self::MAX_ARGUMENTS);
+        let count = count.max(self.launch_arguments().len());
+        ensure!(count <= most, "it has {count} arguments; the limit is {most}");
+        for argument in self.arguments.iter().chain(self.original.iter().flatten()) {
+            ensure!(
+                argument.end() <= self.kernarg_size,
+                "`{argument}` ends at byte {}, but the argument block has {} bytes",
+                argument.end(),
+                self.kernarg_size
+            );
+        }
+        Ok(())
+    }
+}
