@@ -1,0 +1,329 @@
+//! The assembler's state, and the loop that hands each statement to whatever carries it out.
+
+use std::rc::Rc;
+
+use gcn_check::Usage;
+use gcn_object::TargetId;
+
+use super::clrx::Clrx;
+use super::conditions::Condition;
+use super::cursor::Cursor;
+use super::fault::{Fault, Parsed, Span, excerpt};
+use super::fixup::Fixup;
+use super::include::Includes;
+use super::input::{Frame, Input, Reader, Statement, too_much};
+use super::insertions::Insertions;
+use super::llvm::Llvm;
+use super::macros::Macros;
+use super::operands::Term;
+use super::origin::{FileId, Reason, Site, Sources};
+use super::report::Report;
+use super::scan::Scanner;
+use super::sections::Sections;
+use super::symbols::{SymbolId, Symbols};
+use super::value::Value;
+use super::{Dialect, Options, Source, limits, pragma};
+use crate::verify::Levels;
+
+pub(super) struct Assembler<'o> {
+    pub(super) options: &'o Options,
+    pub(super) dialect: Dialect,
+    pub(super) id: Option<TargetId>,
+    pub(super) sources: Sources,
+    pub(super) includes: Includes,
+    pub(super) input: Input,
+    pub(super) conditions: Vec<Condition>,
+    pub(super) macros: Macros,
+    pub(super) symbols: Symbols,
+    pub(super) sections: Sections,
+    pub(super) fixups: Vec<Fixup>,
+    /// What `.size` says.
+    pub(super) sizes: Vec<(SymbolId, Value)>,
+    pub(super) insertions: Insertions,
+    pub(super) llvm: Llvm,
+    pub(super) clrx: Clrx,
+    pub(super) report: Report,
+    /// The registers named since the symbols that count them were last brought up to date.
+    pub(super) named: Usage,
+    pub(super) instructions: usize,
+
+    /// The statement at hand.
+    pub(super) site: Site,
+    /// What is allowed and denied in it.
+    pub(super) levels: Levels,
+    /// What its comment says after `gcn:`.
+    pub(super) pragma: Option<Rc<str>>,
+    /// How many brackets are open in it.
+    pub(super) depth: usize,
+    /// The values of its operands that are not known yet.
+    pub(super) deferred: Vec<Value>,
+    /// Room for its operands.
+    pub(super) terms: Vec<Term<'static>>,
+}
+
+impl<'o> Assembler<'o> {
+    pub(super) fn new(source: Source, options: &'o Options) -> Self {
+        let dialect = pragma::declared_dialect(&source.text).unwrap_or(options.dialect);
+        let mut sources = Sources::new(dialect);
+        let file = sources.add(source);
+        let context = sources.enter(file, Reason::Input, Site::default());
+        let (reader, levels) = (Reader::File(file, Scanner::at(0)), options.levels);
+        let frame = Frame { reader, context, levels, first_levels: levels, conditions: 0 };
+        let mut assembler = Assembler {
+            options,
+            dialect,
+            id: None,
+            sources,
+            includes: Includes::default(),
+            input: Input { frames: vec![frame], ..Input::default() },
+            conditions: Vec::new(),
+            macros: Macros::default(),
+            symbols: Symbols::default(),
+            sections: Sections::new(),
+            fixups: Vec::new(),
+            sizes: Vec::new(),
+            insertions: Insertions::default(),
+            llvm: Llvm::default(),
+            clrx: Clrx::default(),
+            report: Report::default(),
+            named: Usage::default(),
+            instructions: 0,
+            site: Site::default(),
+            levels,
+            pragma: None,
+            depth: 0,
+            deferred: Vec::new(),
+            terms: Vec::new(),
+        };
+        assembler.apply_options();
+        assembler
+    }
+
+    /// Carries out every statement of a source.
+    pub(super) fn read(
+        source: Source,
+        options: &'o Options,
+        bare_names: bool,
+        insertions: Insertions,
+    ) -> Self {
+        let mut this = Assembler { insertions, ..Assembler::new(source, options) };
+        this.macros.bare_names = bare_names;
+        if let Err(fault) = this.check_is_text(FileId::INPUT) {
+            this.fail_in_general(fault);
+        }
+        let mut text = String::new();
+        while !this.report.stopped && !this.input.frames.is_empty() {
+            let skipping = this.is_skipping();
+            match this.input.next_in_frame(&this.sources, this.dialect, skipping, &mut text) {
+                Some(statement) => {
+                    if let Err(fault) = this.statement(statement, &text) {
+                        this.fail(fault, &text);
+                    }
+                }
+                None => this.input.end_round(),
+            }
+        }
+        if !this.report.stopped {
+            this.check_all_closed();
+        }
+        this
+    }
+
+    #[inline(always)]
+    pub(super) fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    fn apply_options(&mut self) {
+        if let Some(target) = self.options.target
+            && let Err(fault) = self.set_target(target.into())
+        {
+            self.fail_in_general(fault);
+        }
+        for (name, value) in &self.options.defines {
+            if let Err(fault) = self.define_option(name, value) {
+                let message = format!(
+                    "cannot define `{}` as `{}`: {}",
+                    excerpt(name),
+                    excerpt(value),
+                    fault.0.message
+                );
+                self.fail_in_general(Fault::statement(message).fatal());
+            }
+        }
+    }
+
+    fn define_option(&mut self, name: &str, value: &str) -> Parsed {
+        let (mut name_cursor, mut cursor) = (Cursor::new(name), Cursor::new(value));
+        let id = self.symbols.id(name_cursor.name("a name")?);
+        name_cursor.expect_end()?;
+        let value = self.expression(&mut cursor)?;
+        let value = self
+            .symbols
+            .resolve(value)
+            .map_err(|why| self.symbols.fault(why, Span::STATEMENT, true))?;
+        self.symbols.define(id, value);
+        cursor.expect_end()
+    }
+
+    fn check_all_closed(&mut self) {
+        if let Some(open) = self.conditions.last() {
+            self.fail_at(open.site, Fault::statement("no `.endif` closes this"));
+        } else if let Some((site, end)) = self.llvm.open_block() {
+            self.fail_at(site, Fault::statement(format!("no `{end}` closes this")));
+        }
+    }
+
+    #[inline]
+    fn statement(&mut self, Statement { site, pragma, fault }: Statement, text: &str) -> Parsed {
+        self.site = site;
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        self.check_work()?;
+        let mut cursor = Cursor::new(text);
+        if self.is_skipping() {
+            return if cursor.peek() == b'.' {
+                self.try_conditional(cursor.word(), &mut cursor).map(drop)
+            } else {
+                Ok(())
+            };
+        }
+        if let Some(frame) = self.input.frames.last() {
+            self.levels = frame.levels;
+        }
+        self.pragma = pragma;
+        if self.pragma.is_some() {
+            self.apply_pragma(cursor)?;
+        }
+        if self.llvm.is_in_block() && self.block_statement(cursor)? {
+            return Ok(());
+        }
+        while !cursor.is_at_end() {
+            let start = cursor.position();
+            let is_number = cursor.peek().is_ascii_digit();
+            let name = if is_number {
+                cursor.word()
+            } else {
+                cursor.name("an instruction, a directive or a label")?
+            };
+            let span = cursor.since(start);
+            match cursor.peek() {
+                b':' => {
+                    cursor.advance(1);
+                    self.label(name, is_number, span)?;
+                }
+                _ if is_number || name.is_empty() => {
+                    return Err(Fault::new(
+                        span,
+                        "expected an instruction, a directive or a label",
+                    ));
+                }
+                b'=' if cursor.peek_at(1) != b'=' => {
+                    cursor.advance(1);
+                    self.assign(name, span, &mut cursor)?;
+                    return cursor.expect_end();
+                }
+                _ => return self.operation(name, span, cursor),
+            }
+        }
+        Ok(())
+    }
+
+    /// A macro call, a directive or an instruction, whose name has been read.
+    #[inline]
+    fn operation(&mut self, name: &str, span: Span, mut cursor: Cursor<'_>) -> Parsed {
+        let has_dot = name.as_bytes()[0] == b'.';
+        if has_dot && self.try_conditional(name, &mut cursor)? {
+            Ok(())
+        } else if let Some(called) = self.find_macro(name) {
+            self.call_macro(&called, &mut cursor)
+        } else if has_dot {
+            self.directive(name, &mut cursor)
+        } else {
+            self.instruction(name, span, cursor)
+        }
+    }
+
+    #[inline]
+    fn try_conditional(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Parsed<bool> {
+        if !matches!(name.as_bytes(), [_, b'i' | b'I', b'f' | b'F', ..] | [_, b'e' | b'E', ..])
+            || cursor.peek() == b':'
+        {
+            return Ok(false);
+        }
+        let name = super::directives::in_small_letters(name);
+        self.conditional(&name, cursor, &mut |this, kind, cursor| match this.dialect {
+            Dialect::Llvm => Ok(None),
+            Dialect::Clrx => this.clrx_condition(kind, cursor),
+        })
+    }
+
+    /// Defines a label here. Numeric ones may be defined again and again.
+    pub(super) fn label(&mut self, name: &str, is_number: bool, span: Span) -> Parsed {
+        if is_number && !name.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(Fault::new(span, "a label that starts with a digit must be a number"));
+        }
+        let id = self.symbols.id(name);
+        if !is_number {
+            self.check_undefined(id, span)?;
+            self.symbols[id].fixed_at = Some(self.site);
+        }
+        self.symbols.define(id, Value::Address(self.sections.here()));
+        Ok(())
+    }
+
+    pub(super) fn check_undefined(&self, id: SymbolId, span: Span) -> Parsed {
+        let symbol = &self.symbols[id];
+        if symbol.value.is_none() {
+            return Ok(());
+        }
+        let help = symbol.fixed_at.map(|site| {
+            let (file, line) = self.sources.line(site);
+            if site.start == self.site.start && file == self.sources.line(self.site).0 {
+                "a label that is repeated needs `\\@` in its name, or a number for a name"
+                    .to_owned()
+            } else {
+                format!("the first definition is at {file}:{line}")
+            }
+        });
+        Err(Fault::new(span, format!("`{}` is defined already", excerpt(&symbol.name))).help(help))
+    }
+
+    /// Gives `name` the value of the expression that comes next.
+    pub(super) fn assign(&mut self, name: &str, span: Span, cursor: &mut Cursor<'_>) -> Parsed {
+        match name.as_bytes() {
+            b"." => return self.move_to(cursor),
+            [b'.', b'a' | b'k', ..] => self.update_counters(),
+            _ => {}
+        }
+        let value = self.expression(cursor)?;
+        let id = self.symbols.id(name);
+        if self.symbols[id].fixed_at.is_some() {
+            self.check_undefined(id, span)?;
+        }
+        self.symbols.define(id, value);
+        Ok(())
+    }
+
+    /// Goes on to read from `reader`, which gives lines of `file`, and comes back afterwards.
+    pub(super) fn enter(&mut self, file: FileId, reason: Reason, reader: Reader) -> Parsed {
+        let context = self.sources.enter(file, reason, self.site);
+        let (levels, conditions) = (self.levels, self.conditions.len());
+        self.input.push(Frame { reader, context, levels, first_levels: levels, conditions })
+    }
+
+    /// Refuses a source that takes more time or memory than any real one.
+    #[inline]
+    pub(super) fn check_work(&self) -> Parsed {
+        if self.input.statements > limits::EXPANDED_STATEMENTS
+            || self.input.bytes + self.symbols.visits > limits::EXPANDED_BYTES
+        {
+            return Err(too_much());
+        }
+        if self.symbols.is_full() || self.fixups.len() + self.sizes.len() > limits::SYMBOLS {
+            return Err(Fault::limit("there are too many symbols or references", limits::SYMBOLS));
+        }
+        Ok(())
+    }
+}

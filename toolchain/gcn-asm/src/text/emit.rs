@@ -1,0 +1,238 @@
+//! Puts instructions and data into the current section.
+
+use gcn_check::Hint;
+use gcn_isa::{Bank, Instruction};
+
+use super::assembler::Assembler;
+use super::cursor::Cursor;
+use super::fault::{Fault, Parsed, Span};
+use super::fixup::{Field, Fixup};
+use super::operands::Term;
+use super::sections::Kind;
+use super::value::Value;
+use super::{Dialect, limits};
+use crate::instruction::{self, Assembled, Value as Written};
+
+impl Assembler<'_> {
+    /// Assembles the instruction whose mnemonic has been read.
+    #[inline]
+    pub(super) fn instruction(
+        &mut self,
+        mnemonic: &str,
+        place: Span,
+        cursor: Cursor<'_>,
+    ) -> Parsed {
+        match self.encode(mnemonic, place, cursor) {
+            Ok(assembled) => self.emit(assembled, cursor.statement()),
+            Err(fault) => Err(self.explain(fault, mnemonic, place, cursor.statement())),
+        }
+    }
+
+    #[inline]
+    pub(super) fn encode(
+        &mut self,
+        mnemonic: &str,
+        place: Span,
+        cursor: Cursor<'_>,
+    ) -> Parsed<Assembled<Span>> {
+        let target = self.target()?;
+        let (dialect, has_capitals) = match self.dialect() {
+            Dialect::Llvm => {
+                (instruction::Dialect::Llvm, mnemonic.as_bytes()[0].is_ascii_uppercase())
+            }
+            Dialect::Clrx => (
+                instruction::Dialect::Clrx,
+                cursor.rest().bytes().any(|byte| byte.is_ascii_uppercase()),
+            ),
+        };
+        // A label may be called `A1`.
+        let folded = (has_capitals && !mnemonic.to_ascii_lowercase().contains("branch"))
+            .then(|| self.in_small_letters(cursor.statement()));
+        let mut cursor = folded.as_ref().map_or(cursor, |folded| cursor.over(folded));
+
+        self.deferred.clear();
+        let mut terms = recycle(std::mem::take(&mut self.terms));
+        let result = match self.terms(&mut cursor, &mut terms) {
+            Ok(()) => instruction::assemble(target, dialect, mnemonic, place, &terms, self)
+                .map_err(|error| Fault::from(*error)),
+            Err(fault)
+                if fault.0.fatal
+                    || instruction::shape(&mnemonic.to_ascii_lowercase()).is_some() =>
+            {
+                Err(fault)
+            }
+            // What follows a misspelt macro need not look like operands.
+            Err(fault) => {
+                Err(match instruction::assemble(target, dialect, mnemonic, place, &[], self) {
+                    Err(error) if dialect == instruction::Dialect::Llvm => Fault::from(*error),
+                    _ => fault,
+                })
+            }
+        };
+        self.count_registers(&terms);
+        self.terms = recycle(terms);
+        result
+    }
+
+    fn count_registers(&mut self, mut terms: &[Term<'_>]) {
+        while let [term, rest @ ..] = terms {
+            terms = rest;
+            match &term.value {
+                Written::Register(register) => {
+                    let count = match register.bank() {
+                        Bank::Sgpr => &mut self.named.sgprs,
+                        Bank::Vgpr => &mut self.named.vgprs,
+                        Bank::Agpr => &mut self.named.agprs,
+                        _ => continue,
+                    };
+                    *count = register.end().max(*count);
+                }
+                Written::Call(_, inner) | Written::List(inner) => self.count_registers(inner),
+                Written::Neg(inner) | Written::Abs(inner) => {
+                    self.count_registers(std::slice::from_ref(inner))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn emit(&mut self, assembled: Assembled<Span>, statement: &str) -> Parsed {
+        let section = self.sections.current();
+        if !matches!(section.kind, Kind::Code) || !section.bytes.len().is_multiple_of(4) {
+            self.check_odd_place(statement)?;
+        }
+        self.instructions += 1;
+        if self.instructions > limits::INSTRUCTIONS {
+            return Err(Fault::limit("there are too many instructions", limits::INSTRUCTIONS));
+        }
+        self.emit_insertions();
+        let address = self.sections.here();
+        self.put(&assembled.instruction);
+        // The checks see the code with its later values filled in.
+        if let Some(hint) = assembled.hint
+            && !matches!(hint, Hint::Unknown)
+        {
+            self.sections.current().hints.push((address.offset as usize, hint));
+        }
+        for fixup in assembled.fixups {
+            let (value, field) =
+                (self.deferred[fixup.deferred.0 as usize], Field::Slot(fixup.slot));
+            self.fixups.push(Fixup { address, field, value, site: self.site, span: fixup.place });
+        }
+        if let Some(warning) = assembled.warning {
+            self.warn_under_levels(*warning, statement);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn check_odd_place(&mut self, statement: &str) -> Parsed {
+        let help = "go back to `.text` first".to_owned();
+        let section = self.sections.current();
+        let outside =
+            format!("this instruction is in `{}`, which is not a section of code", section.name);
+        match section.kind {
+            Kind::Zeroed | Kind::Unloaded => return Err(Fault::statement(outside).help(help)),
+            Kind::Constant | Kind::Variable if section.rows.is_empty() => {
+                self.warn(Fault::statement(outside).help(help), statement);
+            }
+            _ => {}
+        }
+        if self.sections.here().offset % 4 == 0 {
+            return Ok(());
+        }
+        self.sections.align(4)?;
+        let help = "put `.p2align 2` after the data that comes before it".to_owned();
+        Err(Fault::statement("this instruction is not aligned to 4 bytes").help(help))
+    }
+
+    #[inline]
+    fn put(&mut self, instruction: &Instruction) {
+        let section = self.sections.current();
+        section.mark(self.site, self.levels);
+        section.bytes.extend_from_slice(&instruction.encode());
+    }
+
+    /// Adds the waits and nops that an earlier pass found to be missing here.
+    #[inline]
+    fn emit_insertions(&mut self) {
+        if self.insertions.is_empty() {
+            return;
+        }
+        let here = self.sections.here();
+        for instruction in
+            self.insertions.take_due(here.section, self.sections[here.section].rows.len())
+        {
+            self.insertions.note(self.sections.here());
+            self.put(&instruction);
+        }
+    }
+
+    /// Appends `count` copies of `pattern` as data.
+    pub(super) fn emit_data(&mut self, pattern: &[u8], count: u64) -> Parsed {
+        let length = self.sections.reserve(count.saturating_mul(pattern.len() as u64))?;
+        if length == 0 {
+            return Ok(());
+        }
+        if self.sections.current().kind == Kind::Code {
+            self.mark_data(length);
+        }
+        let section = self.sections.current();
+        if section.kind == Kind::Zeroed && pattern.iter().any(|&byte| byte != 0) {
+            return Err(only_zeros());
+        }
+        match count {
+            1 => section.bytes.extend_from_slice(pattern),
+            _ => section.bytes.extend(pattern.repeat(count as usize)),
+        }
+        Ok(())
+    }
+
+    fn mark_data(&mut self, length: usize) {
+        // A dword may be an instruction, and so needs a row of its own.
+        if self.sections.here().offset % 4 == 0 {
+            self.emit_insertions();
+            self.sections.current().mark(self.site, self.levels);
+        }
+        let section = self.sections.current();
+        let start = section.bytes.len();
+        match section.data.last_mut() {
+            Some(run) if run.end == start => run.end += length,
+            _ => section.data.push(start..start + length),
+        }
+    }
+
+    /// Appends a number of `size` bytes, which may be known only later.
+    pub(super) fn emit_value(&mut self, value: Value, size: u8, span: Span) -> Parsed {
+        let field = Field::Data(size);
+        let mut bytes = [0; 8];
+        let bytes = &mut bytes[..size as usize];
+        match value {
+            Value::Integer(value) | Value::Distance(value) => {
+                field.write(bytes, value).map_err(|message| Fault::new(span, message))?;
+                self.emit_data(bytes, 1)
+            }
+            _ if self.sections.current().kind == Kind::Zeroed => Err(only_zeros()),
+            _ => {
+                self.emit_data(bytes, 1)?;
+                let mut address = self.sections.here();
+                address.offset -= size as i64;
+                self.fixups.push(Fixup { address, field, value, site: self.site, span });
+                Ok(())
+            }
+        }
+    }
+}
+
+fn only_zeros() -> Fault {
+    Fault::statement("this section holds only zeros")
+        .help("go to `.text` or `.data` first".to_owned())
+}
+
+/// The vector's memory, for terms that borrow from another statement.
+fn recycle<'a>(mut terms: Vec<Term<'_>>) -> Vec<Term<'a>> {
+    terms.clear();
+    // Collecting from a vector into one of the same layout keeps the allocation.
+    terms.into_iter().map_while(|_| None).collect()
+}

@@ -1,0 +1,91 @@
+//! From the linked object to the output: the checks, conversion and the table of lines.
+
+use gcn_check::Usage;
+use gcn_object::{CodeObject, Kernel, SectionKind};
+
+use super::assembler::Assembler;
+use super::fault::Parsed;
+use super::link::Layout;
+use super::sections::Kind;
+use super::value::Address;
+use super::{Line, Output};
+
+/// The kernel that a source must declare, or be the body of.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'a> {
+    pub(super) name: &'a str,
+    pub(super) header: &'a dyn Fn(&Usage) -> Result<Kernel, String>,
+}
+
+impl Assembler<'_> {
+    pub(super) fn finish(&mut self, layout: Layout) -> Option<Output> {
+        self.run_checks(&layout);
+        if self.report.errors > 0 {
+            return None;
+        }
+        self.output(layout).map_err(|fault| self.fail_in_general(fault)).ok()
+    }
+
+    fn output(&self, layout: Layout) -> Parsed<Output> {
+        let mut lines = if self.options.lines { self.lines(&layout) } else { Vec::new() };
+        let Layout { mut object, raw, is_body, .. } = layout;
+        if raw {
+            let code = object
+                .image
+                .sections
+                .into_iter()
+                .filter(|section| section.kind == SectionKind::Code);
+            let bytes = code
+                .map(|section| section.bytes)
+                .reduce(|all, more| [all, more].concat())
+                .unwrap_or_default();
+            return Ok(Output { bytes, id: object.id, object: None, is_body, lines });
+        }
+        if let Some(format) = self.options.format.filter(|&format| format != object.format) {
+            let converted = object.convert(format)?;
+            lines = moved(&lines, &object, &converted);
+            object = converted;
+        }
+        object.details.driver_build = self.driver_build().or(object.details.driver_build);
+        Ok(Output { bytes: object.write()?, id: object.id, object: Some(object), is_body, lines })
+    }
+
+    fn lines(&self, layout: &Layout) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for (section, contents) in
+            self.sections.iter().filter(|(_, section)| section.kind == Kind::Code)
+        {
+            lines.extend(contents.rows.iter().filter_map(|row| {
+                let (address, (file, line)) =
+                    (Address { section, offset: row.offset.into() }, self.sources.line(row.site));
+                Some(Line {
+                    location: layout.locate(address)?,
+                    file: file.clone(),
+                    line,
+                    inserted: self.insertions.contains(address),
+                })
+            }));
+        }
+        lines.sort_by_key(|line| line.location);
+        lines
+    }
+}
+
+/// The lines of the kernels whose code conversion has kept, at most with a prologue in front.
+fn moved(lines: &[Line], old: &CodeObject, new: &CodeObject) -> Vec<Line> {
+    let mut moved = Vec::new();
+    for (before, after) in
+        old.kernels.iter().filter_map(|kernel| Some((kernel, new.kernel(&kernel.name).ok()?)))
+    {
+        let Some(prologue) = after.code_size.checked_sub(before.code_size) else { continue };
+        let rest = &lines[lines.partition_point(|line| line.location < before.entry)..];
+        let own =
+            rest.iter().take_while(|line| line.location < before.entry.after(before.code_size));
+        moved.extend(own.map(|line| Line {
+            location: after.entry.after(prologue + line.location.offset - before.entry.offset),
+            ..line.clone()
+        }));
+    }
+    moved.sort_by_key(|line| line.location);
+    moved
+}
