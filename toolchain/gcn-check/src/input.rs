@@ -17,10 +17,13 @@ pub struct Code<'a> {
     pub bytes: &'a [u8],
     /// The ranges that are known to hold no instructions, in any order.
     pub data: &'a [Range<usize>],
+    /// Whether `data` lists all the data, so that the rest may be decoded though no known path
+    /// leads there.
+    pub data_is_complete: bool,
     /// What the source says about single instructions, by rising offset.
     pub hints: &'a [(usize, Hint)],
     /// The constant addresses in memory through which the code may call: where each is stored and
-    /// where it points, both relative to the section.
+    /// where it points, both relative to the section and in rising order.
     pub pointers: &'a [(i64, i64)],
     /// The rules to check. Analyses that only the others need are skipped.
     pub rules: Rules,
@@ -29,7 +32,26 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     /// Code of which only the bytes are known, to be checked by every rule.
     pub fn new(id: TargetId, bytes: &'a [u8]) -> Self {
-        Code { id, format: None, bytes, data: &[], hints: &[], pointers: &[], rules: Rules::ALL }
+        Code {
+            id,
+            format: None,
+            bytes,
+            data: &[],
+            data_is_complete: true,
+            hints: &[],
+            pointers: &[],
+            rules: Rules::ALL,
+        }
+    }
+
+    /// What the source says about the instruction at `offset`.
+    pub(crate) fn hints_at(&self, offset: usize) -> impl Iterator<Item = Hint> {
+        let rest = &self.hints[self.hints.partition_point(|hint| hint.0 < offset)..];
+        rest.iter().take_while(move |hint| hint.0 == offset).map(|hint| hint.1)
+    }
+
+    pub(crate) fn has_hint(&self, offset: usize, hint: Hint) -> bool {
+        !self.hints.is_empty() && self.hints_at(offset).any(|found| found == hint)
     }
 }
 
@@ -53,6 +75,9 @@ pub enum Hint {
 pub struct Entry<'a> {
     /// The offset of the first instruction.
     pub offset: usize,
+    /// Where the next function or kernel starts. After a jump to an unknown place, the code up to
+    /// there is checked as if anything might have come before it.
+    pub end: usize,
     /// The kernel's header and arguments. Without them the code is a fragment or a function: any
     /// register may hold a value, and the code may run off its end.
     pub kernel: Option<&'a Kernel>,
@@ -68,6 +93,6 @@ impl<'a> Entry<'a> {
 
     /// Code without a header.
     pub fn fragment(offset: usize) -> Self {
-        Entry { offset, kernel: None, reserved: ExtraSgprs::default() }
+        Entry { offset, end: usize::MAX, kernel: None, reserved: ExtraSgprs::default() }
     }
 }

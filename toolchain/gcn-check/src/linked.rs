@@ -64,6 +64,12 @@ impl<'a> Linked<'a> {
                 entries.push(Entry::fragment(offset));
             }
         }
+        starts.extend(entries.iter().map(|entry| entry.offset));
+        starts.sort_unstable();
+        for entry in &mut entries {
+            let next = starts.partition_point(|&start| start <= entry.offset);
+            entry.end = starts.get(next).copied().unwrap_or(usize::MAX);
+        }
         entries
     }
 

@@ -3,7 +3,7 @@
 use gcn_isa::{Target, TargetSet};
 use gcn_object::{Kernel, Limit};
 
-use crate::{Finding, Level, Rule};
+use crate::{Finding, Rule};
 
 /// The finding, if fewer than `wanted` waves fit on a SIMD. It belongs to the header, so its
 /// offset means nothing.
@@ -42,16 +42,9 @@ pub fn occupancy(target: Target, kernel: &Kernel, wanted: u32) -> Option<Finding
         let missed = limits.into_iter().filter(|&limit| waves(limit) < wanted);
         missed.map(remedy).collect::<Vec<_>>().join(", and ")
     };
-    Some(Finding {
-        rule: Rule::Occupancy,
-        kind: "occupancy",
-        level: Level::Error,
-        offset: 0,
-        message: format!(
-            "the header asks for {wanted} waves per SIMD, but the kernel reaches {}, limited by {}",
-            resources.occupancy, resources.limited_by
-        ),
-        cause: None,
-        help,
-    })
+    let message = format!(
+        "the header asks for {wanted} waves per SIMD, but the kernel reaches {}, limited by {}",
+        resources.occupancy, resources.limited_by
+    );
+    Some(Finding::new(Rule::Occupancy, "occupancy", 0, message).help(help))
 }

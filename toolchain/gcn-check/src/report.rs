@@ -1,6 +1,6 @@
 //! What the checks return.
 
-use gcn_isa::{Bank, Instruction};
+use gcn_isa::{Bank, Instruction, Register};
 use gcn_object::{ExtraSgprs, TargetId};
 
 use crate::{Level, Rule};
@@ -25,6 +25,26 @@ pub struct Finding {
     pub cause: Option<Cause>,
     /// How to mend it.
     pub help: String,
+}
+
+impl Finding {
+    /// A finding at the rule's own level.
+    pub(crate) fn new(rule: Rule, kind: &'static str, offset: usize, message: String) -> Finding {
+        let (level, help) = (rule.level(), String::new());
+        Finding { rule, kind, level, offset, message, cause: None, help }
+    }
+
+    pub(crate) fn at_level(self, level: Level) -> Finding {
+        Finding { level, ..self }
+    }
+
+    pub(crate) fn because(self, offset: usize, label: impl Into<String>) -> Finding {
+        Finding { cause: Some(Cause { offset, label: label.into() }), ..self }
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Finding {
+        Finding { help: help.into(), ..self }
+    }
 }
 
 /// The instruction that leads to a [`Finding`].
@@ -104,17 +124,22 @@ impl Usage {
         let accesses = instruction.accesses();
         let mut rest: &[_] = &accesses;
         while let [access, tail @ ..] = rest {
-            let end = access.register.end();
-            match access.register.bank() {
-                Bank::Sgpr if end > self.sgprs => self.sgprs = end,
-                Bank::Vgpr if end > self.vgprs => self.vgprs = end,
-                Bank::Agpr if end > self.agprs => self.agprs = end,
-                Bank::Vcc => self.vcc = true,
-                Bank::FlatScratch => self.flat_scratch = true,
-                Bank::XnackMask => self.xnack_mask = true,
-                _ => {}
-            }
+            self.count(access.register);
             rest = tail;
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn count(&mut self, register: Register) {
+        let end = register.end();
+        match register.bank() {
+            Bank::Sgpr if end > self.sgprs => self.sgprs = end,
+            Bank::Vgpr if end > self.vgprs => self.vgprs = end,
+            Bank::Agpr if end > self.agprs => self.agprs = end,
+            Bank::Vcc => self.vcc = true,
+            Bank::FlatScratch => self.flat_scratch = true,
+            Bank::XnackMask => self.xnack_mask = true,
+            _ => {}
         }
     }
 }

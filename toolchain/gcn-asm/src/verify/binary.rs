@@ -58,7 +58,7 @@ pub fn verify_binary(file: &str, object: &CodeObject, levels: Levels) -> Vec<Dia
             continue;
         }
         let linked = Linked::new(&object, SectionId(index), &[], &[]);
-        let code = Code { rules: levels.checked(), ..linked.code() };
+        let code = Code { rules: levels.checked(), data_is_complete: false, ..linked.code() };
         let symbols = object.image.symbols.iter().map(|symbol| (symbol.location, &symbol.name));
         let kernels = object.kernels.iter().map(|kernel| (kernel.entry, &kernel.name));
         let mut names: Vec<_> = (symbols.chain(kernels))
@@ -73,7 +73,7 @@ pub fn verify_binary(file: &str, object: &CodeObject, levels: Levels) -> Vec<Dia
 
 /// Checks a bare code section as a fragment that starts at its first byte.
 pub fn verify_raw(file: &str, id: TargetId, bytes: &[u8], levels: Levels) -> Vec<Diagnostic> {
-    let code = Code { rules: levels.checked(), ..Code::new(id, bytes) };
+    let code = Code { rules: levels.checked(), data_is_complete: false, ..Code::new(id, bytes) };
     Disassembly { file, code: &code, names: Vec::new(), levels }.run(&[Entry::fragment(0)])
 }
 
