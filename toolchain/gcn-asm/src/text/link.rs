@@ -151,6 +151,7 @@ impl Assembler<'_> {
     /// Moves the sections that have no place yet into the image, joining those of a kind.
     pub(super) fn merge_sections(&mut self, layout: &mut Layout) {
         let image = &mut layout.object.image;
+        let keeps_addresses = image.sections.is_empty() && self.addresses_still_fit();
         for (index, (section, place)) in
             self.sections.all.iter_mut().zip(&mut layout.places).enumerate()
         {
@@ -165,8 +166,12 @@ impl Assembler<'_> {
             if section.bytes.is_empty() && index != SectionId::TEXT.index() && layout.is_body {
                 continue;
             }
-            let id = image.section_named(name, kind, alignment as u64);
+            let address = section.address.filter(|_| keeps_addresses);
+            let name = if keeps_addresses { &section.name } else { name };
+            let id =
+                image.section_named(name, kind, if keeps_addresses { 1 } else { alignment as u64 });
             let whole = &mut image.sections[id.0];
+            whole.address = address.unwrap_or(whole.address);
             whole.alignment = whole.alignment.max(section.alignment as u64);
             match kind {
                 SectionKind::Code => pad_code(&mut whole.bytes, section.alignment),
@@ -178,6 +183,24 @@ impl Assembler<'_> {
                 false => whole.bytes.append(&mut section.bytes),
             }
         }
+    }
+
+    /// Whether every section has the address that the disassembler noted, and room there.
+    fn addresses_still_fit(&self) -> bool {
+        let loaded = self
+            .sections
+            .all
+            .iter()
+            .filter(|section| section.kind != Kind::Unloaded && !section.bytes.is_empty());
+        let ranges = loaded.map(|section| {
+            let start =
+                section.address.filter(|start| start.is_multiple_of(section.alignment as u64))?;
+            Some((start, start + section.bytes.len() as u64))
+        });
+        ranges.collect::<Option<Vec<_>>>().is_some_and(|mut ranges| {
+            ranges.sort_unstable();
+            !ranges.is_empty() && ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
+        })
     }
 
     /// Puts the labels into the image, apart from those that are private to the source.
@@ -231,20 +254,3 @@ fn pad_code(code: &mut Vec<u8>, alignment: usize) {
     code.resize(code.len().next_multiple_of(NOP.len()).min(end), 0);
     code.extend(NOP.repeat((end - code.len()) / NOP.len()));
 }
-
-/// Links images that have no references between sections.
-pub(super) trait Unlinked: Sized {
-    fn link(&mut self) -> object::Result<()> {
-        Ok(())
-    }
-    fn from_image(
-        id: object::TargetId,
-        format: Format,
-        image: object::Image,
-        _: Option<object::Metadata>,
-    ) -> object::Result<CodeObject> {
-        Ok(CodeObject { image, ..CodeObject::new(id, format) })
-    }
-}
-impl Unlinked for object::Image {}
-impl Unlinked for CodeObject {}

@@ -59,6 +59,7 @@ use crate::Diagnostic;
 use assembler::Assembler;
 use finish::Wanted;
 use insertions::Insertions;
+pub(crate) use llvm::descriptor_fields;
 pub use options::{AltMacro, Dialect, Options, Source};
 pub(crate) use probe::Probe;
 

@@ -2,11 +2,11 @@
 
 use gcn_check::Rules;
 
-use super::Dialect;
 use super::assembler::Assembler;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed, excerpt};
 use super::scan::Scanner;
+use super::{Dialect, limits};
 use crate::verify::rules_named;
 
 /// The dialect that a comment on the first line names.
@@ -49,6 +49,13 @@ impl Assembler<'_> {
             "restore" => {
                 self.levels =
                     self.input.frames.last().map_or(self.levels, |frame| frame.first_levels)
+            }
+            "address" => {
+                cursor.expect(b'(')?;
+                let address =
+                    self.integer_in(cursor, 0..=limits::OUTPUT_BYTES as i64, "an address")?;
+                self.sections.current().address = Some(address as u64);
+                cursor.expect(b')')?;
             }
             "dialect" => {
                 cursor.expect(b'(')?;

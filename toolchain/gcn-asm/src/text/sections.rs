@@ -48,6 +48,8 @@ pub(super) struct Section {
     pub(super) name: String,
     pub(super) kind: Kind,
     pub(super) alignment: usize,
+    /// Where it lay in the object that the source was disassembled from.
+    pub(super) address: Option<u64>,
     pub(super) bytes: Vec<u8>,
     /// A row for each statement that gave code or data in code.
     pub(super) rows: Vec<Row>,
@@ -64,6 +66,7 @@ impl Section {
             name: name.to_owned(),
             kind,
             alignment: if kind == Kind::Code { 4 } else { 1 },
+            address: None,
             bytes: Vec::new(),
             rows: Vec::new(),
             levels: Vec::new(),

@@ -61,6 +61,12 @@ fn directive_named(name: &str) -> Option<&'static str> {
     directives().find(|known| *known == name)
 }
 
+/// The fields of a descriptor that `target` has directives for.
+pub(crate) fn descriptor_fields(target: Target) -> impl Iterator<Item = &'static str> {
+    let exists = move |name: &str| LIMITED.iter().all(|row| row.0 != name || target.is(row.1));
+    directives().filter(move |name| !is_derived(name) && !COMPUTED.contains(name) && exists(name))
+}
+
 pub(super) fn is_directive(name: &str) -> bool {
     directive_named(name).is_some()
 }

@@ -15,6 +15,7 @@ use super::fault::{Fault, Parsed};
 use super::origin::Site;
 use super::sections::Kind;
 use super::target::KERNEL_COUNTERS;
+pub(crate) use descriptor::descriptor_fields;
 use descriptor::{Counts, Descriptor};
 use kernel_code::KernelCode;
 use metadata::MetadataText;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::metadata::minor_version;
 use crate::text::assembler::Assembler;
 use crate::text::fault::{Fault, Parsed, excerpt};
-use crate::text::link::{CODE_ALIGNMENT, Layout, Unlinked};
+use crate::text::link::{CODE_ALIGNMENT, Layout};
 use crate::text::origin::Site;
 use crate::text::sections::Kind;
 use crate::text::value::{Address, Value};

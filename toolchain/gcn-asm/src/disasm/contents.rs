@@ -1,0 +1,362 @@
+//! Prints what a section holds: labels, instructions, data and the headers among them.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+
+use gcn_isa::Instruction;
+use gcn_object::{
+    Binding, CodeObject, Location, Relocation, RelocationKind, SectionId, SectionKind, SymbolKind,
+};
+
+use super::names::{Label, Names};
+use super::references::relative_to_pc;
+use crate::text::{Dialect, Options, Probe};
+
+/// Stands for a reference while an instruction's spelling is tried. No inline constant has it.
+const STAND_IN: u32 = 0x7a3b_5c1d;
+/// The fewest equal dwords that are printed as a `.fill`.
+const SHORTEST_RUN: usize = 8;
+const DWORDS_PER_LINE: usize = 4;
+
+/// How a long run of equal dwords in code is printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Padding {
+    Spelt,
+    Counted,
+}
+
+/// Bytes whose text is ready, such as a header.
+pub(super) struct Block {
+    pub(super) size: u64,
+    pub(super) text: String,
+}
+
+pub(super) struct Printer<'a> {
+    pub(super) object: &'a CodeObject,
+    pub(super) options: &'a Options,
+    pub(super) names: Names<'a>,
+    pub(super) blocks: BTreeMap<Location, Block>,
+    /// The data among the code, each run from its start to its end.
+    pub(super) data: BTreeMap<Location, Location>,
+    references: BTreeMap<Location, Relocation>,
+    /// Where an instruction must start.
+    boundaries: Vec<Location>,
+    padding: Padding,
+    probe: Probe<'a>,
+    out: String,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn new(object: &'a CodeObject, options: &'a Options, padding: Padding) -> Self {
+        let mut printer = Printer {
+            object,
+            options,
+            names: Names::default(),
+            blocks: BTreeMap::new(),
+            data: BTreeMap::new(),
+            references: object
+                .image
+                .relocations
+                .iter()
+                .map(|relocation| (relocation.place, *relocation))
+                .collect(),
+            boundaries: object.image.symbols.iter().map(|symbol| symbol.location).collect(),
+            padding,
+            probe: Probe::new(options),
+            out: String::new(),
+        };
+        let tables = object.image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object);
+        printer
+            .data
+            .extend(tables.map(|symbol| (symbol.location, symbol.location.after(symbol.size))));
+        for kernel in &object.kernels {
+            printer.boundaries.push(kernel.entry);
+            if let (Some(header), Some(kind)) =
+                (kernel.header_location, object.format.header_kind())
+            {
+                printer.boundaries.push(header);
+                printer.data.insert(header, header.after(kind.size() as u64));
+            }
+        }
+        printer.boundaries.sort_unstable();
+        printer
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.out
+    }
+
+    pub(super) fn line(&mut self, line: impl fmt::Display) {
+        _ = writeln!(self.out, "{line}");
+    }
+
+    pub(super) fn add_reference(&mut self, reference: Relocation) {
+        self.references.insert(reference.place, reference);
+    }
+
+    /// Gives a label to whatever is branched to or referred to. The symbols have theirs by now.
+    pub(super) fn name_targets(&mut self) {
+        let image = &self.object.image;
+        for (index, section) in image.sections.iter().enumerate() {
+            let (mut at, mut code) =
+                (Location { section: SectionId(index), offset: 0 }, Vec::new());
+            while at.offset < section.bytes.len() as u64 && section.kind == SectionKind::Code {
+                let instruction = self.decode(at, image.bytes_from(at));
+                code.extend(instruction.map(|instruction| (at, instruction)));
+                at = at.after(
+                    instruction.map_or(4 - at.offset % 4, |instruction| instruction.size() as u64),
+                );
+            }
+            let end = Location { offset: section.bytes.len() as u64, ..at };
+            for (index, (location, instruction)) in code.iter().enumerate() {
+                if let Some(target) = branch_target(*location, instruction)
+                    && (target == end
+                        || code.binary_search_by_key(&target, |(start, _)| *start).is_ok())
+                {
+                    self.names.require(target, image.address(target));
+                }
+                if self.options.dialect == Dialect::Llvm {
+                    for reference in relative_to_pc(image, &code[index..]).into_iter().flatten() {
+                        self.references.entry(reference.place).or_insert(reference);
+                    }
+                }
+            }
+        }
+        for reference in self.references.values_mut() {
+            // A label must lie in its section.
+            let size = image.bytes_from(Location { offset: 0, ..reference.target }).len() as u64;
+            let excess = reference.target.offset.saturating_sub(size);
+            reference.target.offset -= excess;
+            reference.addend = reference.addend.wrapping_add_unsigned(excess);
+            self.names.require(reference.target, image.address(reference.target));
+        }
+    }
+
+    /// The instruction that `bytes`, which lie at `at`, start with.
+    fn decode(&self, at: Location, bytes: &[u8]) -> Option<Instruction> {
+        let is_data = self
+            .data
+            .range(..=at)
+            .next_back()
+            .is_some_and(|(start, end)| start.section == at.section && at < *end);
+        if is_data || !at.offset.is_multiple_of(4) {
+            return None;
+        }
+        let instruction = Instruction::decode(self.object.target(), bytes)?;
+        let next = self.boundaries.get(self.boundaries.partition_point(|&boundary| boundary <= at));
+        next.is_none_or(|&next| at.after(instruction.size() as u64) <= next).then_some(instruction)
+    }
+
+    /// Prints `size` bytes from `start` on.
+    pub(super) fn contents(&mut self, start: Location, size: u64) {
+        let image = &self.object.image;
+        let (is_code, rest) =
+            (image.sections[start.section.0].kind == SectionKind::Code, image.bytes_from(start));
+        let all = rest.get(..size as usize).unwrap_or(rest);
+        let mut done = 0;
+        while done < all.len() {
+            let (at, bytes) = (start.after(done as u64), &all[done..]);
+            let before = self.out.len();
+            let size = self.item(at, bytes, is_code);
+            let labels = self.labels(at, size as u64);
+            self.out.insert_str(before, &labels);
+            done += size;
+        }
+        if all.len() == rest.len() {
+            self.out += &self.labels(start.after(done as u64), 1);
+        }
+    }
+
+    /// The definitions of the labels in the `size` bytes from `at` on.
+    fn labels(&self, at: Location, size: u64) -> String {
+        let mut text = String::new();
+        for (location, label) in self.names.within(at..at.after(size)) {
+            declare(label, &mut text);
+            _ = match location.offset - at.offset {
+                0 => writeln!(text, "{}:", label.name),
+                ahead => writeln!(text, ".set {}, . + {ahead}", label.name),
+            };
+        }
+        text
+    }
+
+    /// Prints whatever `bytes` start with, and gives its size.
+    fn item(&mut self, at: Location, bytes: &[u8], is_code: bool) -> usize {
+        if let Some(block) = self.blocks.get(&at).filter(|block| block.size <= bytes.len() as u64) {
+            self.out += &block.text;
+            return block.size as usize;
+        }
+        if let Some(reference) = self.references.get(&at) {
+            let (directive, size) =
+                if matches!(reference.kind, RelocationKind::Abs64 | RelocationKind::Rel64) {
+                    (".quad", 8)
+                } else {
+                    (".long", 4)
+                };
+            if size <= bytes.len() {
+                self.line(format_args!("    {directive} {}", self.expression(reference)));
+                return size;
+            }
+        }
+        let instruction = if is_code { self.decode(at, bytes) } else { None };
+        let may_count = instruction.is_none_or(|instruction| {
+            instruction.size() == 4 && instruction.branch_distance().is_none()
+        });
+        if (!is_code || self.padding == Padding::Counted)
+            && may_count
+            && bytes.get(..4) == bytes.get(4..8)
+            && at.offset.is_multiple_of(4)
+        {
+            let (dwords, _) = self.plain(at, bytes).as_chunks::<4>();
+            let run = dwords.iter().take_while(|&dword| *dword == dwords[0]).count();
+            if run >= SHORTEST_RUN {
+                self.line(format_args!(
+                    "    .fill {run}, 4, {:#010x}",
+                    u32::from_le_bytes(dwords[0])
+                ));
+                return 4 * run;
+            }
+        }
+        match instruction {
+            Some(instruction) => self.instruction(at, &instruction),
+            None => self.numbers(at, if is_code { &bytes[..bytes.len().min(4)] } else { bytes }),
+        }
+    }
+
+    /// The bytes up to the next label, reference or block.
+    fn plain<'b>(&self, at: Location, bytes: &'b [u8]) -> &'b [u8] {
+        let rest = at.after(1)..at.after(bytes.len() as u64);
+        let label = self.names.within(rest.clone()).next().map(|(location, _)| location);
+        let stops = [
+            label,
+            self.references.range(rest.clone()).next().map(|(&place, _)| place),
+            self.blocks.range(rest).next().map(|(&start, _)| start),
+        ];
+        stops
+            .into_iter()
+            .flatten()
+            .min()
+            .map_or(bytes, |stop| &bytes[..(stop.offset - at.offset) as usize])
+    }
+
+    fn numbers(&mut self, at: Location, bytes: &[u8]) -> usize {
+        let bytes = self.plain(at, bytes);
+        let (directive, numbers, size): (_, Vec<_>, _) =
+            match (bytes.as_chunks().0, at.offset as usize % 4) {
+                (dwords @ [_, ..], 0) => {
+                    let dwords = &dwords[..dwords.len().min(DWORDS_PER_LINE)];
+                    (
+                        ".long",
+                        dwords
+                            .iter()
+                            .map(|&dword| format!("{:#010x}", u32::from_le_bytes(dword)))
+                            .collect(),
+                        4 * dwords.len(),
+                    )
+                }
+                (_, odd) => {
+                    let bytes = &bytes[..bytes.len().min(4 - odd)];
+                    (
+                        ".byte",
+                        bytes.iter().map(|byte| format!("{byte:#04x}")).collect(),
+                        bytes.len(),
+                    )
+                }
+            };
+        self.line(format_args!("    {directive} {}", numbers.join(", ")));
+        size
+    }
+
+    fn instruction(&mut self, at: Location, instruction: &Instruction) -> usize {
+        let (reference, bytes) = (
+            self.references.get(&at.after(4)).filter(|_| instruction.size() == 8),
+            instruction.encode(),
+        );
+        let tried = match reference {
+            Some(_) if instruction.literal().is_none() => return self.numbers(at, &bytes[..4]),
+            Some(_) => Instruction::decode(
+                instruction.target(),
+                &[&bytes[..4], &STAND_IN.to_le_bytes()].concat(),
+            ),
+            None => Some(*instruction),
+        };
+        let text = tried.unwrap_or(*instruction).to_string();
+        let is_exact = tried
+            .zip(self.probe.instruction(&text))
+            .is_some_and(|(tried, again)| *again.encode() == *tried.encode());
+        let label = branch_target(at, instruction).and_then(|target| self.names.name(target));
+        _ = match (reference, label) {
+            (Some(_), _) if !is_exact => return self.numbers(at, &bytes[..4]),
+            (Some(reference), _) => writeln!(
+                self.out,
+                "    {}",
+                text.replace(&format!("{STAND_IN:#x}"), &self.expression(reference))
+            ),
+            (None, Some(label)) if is_exact => {
+                writeln!(self.out, "    {}", instruction.with_label(&label))
+            }
+            (None, _) if is_exact => writeln!(self.out, "    {text}"),
+            (None, _) => {
+                let dwords: Vec<_> = bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&dword| format!("{:#010x}", u32::from_le_bytes(dword)))
+                    .collect();
+                let comment = if self.options.dialect == Dialect::Llvm { "//" } else { "#" };
+                writeln!(self.out, "    .long {} {comment} {text}", dwords.join(", "))
+            }
+        };
+        bytes.len()
+    }
+
+    fn expression(&self, reference: &Relocation) -> String {
+        use RelocationKind::*;
+        let name = self.names.name(reference.target).unwrap_or_default();
+        let addend =
+            if reference.addend == 0 { String::new() } else { format!("{:+}", reference.addend) };
+        let specifier = match (reference.kind, self.options.dialect) {
+            (Abs32Lo, Dialect::Clrx) => return format!("({name}{addend})&0xffffffff"),
+            (Abs32Hi, Dialect::Clrx) => return format!("({name}{addend})>>32"),
+            (Abs64, _) | (Abs32, Dialect::Clrx) => "",
+            (Abs32, _) => "@abs32",
+            (Abs32Lo, _) => "@abs32@lo",
+            (Abs32Hi, _) => "@abs32@hi",
+            (Rel64, _) => "@rel64",
+            (Rel32 | Rel16, _) => "@rel32",
+            (Rel32Lo, _) => "@rel32@lo",
+            (Rel32Hi, _) => "@rel32@hi",
+            (GotPcRel, _) => "@gotpcrel",
+            (GotPcRel32Lo, _) => "@gotpcrel32@lo",
+            (GotPcRel32Hi, _) => "@gotpcrel32@hi",
+        };
+        format!("{name}{specifier}{addend}")
+    }
+}
+
+fn branch_target(at: Location, instruction: &Instruction) -> Option<Location> {
+    Some(Location {
+        offset: at.offset.checked_add_signed(instruction.branch_distance()?.into())?,
+        ..at
+    })
+}
+
+/// The directives that give a label its symbol's binding, type and size.
+fn declare(Label { name, symbol }: &Label<'_>, out: &mut String) {
+    let Some(symbol) = symbol else { return };
+    out.push('\n');
+    _ = match symbol.binding {
+        Binding::Local => Ok(()),
+        Binding::Global => writeln!(out, ".globl {name}"),
+        Binding::Weak => writeln!(out, ".weak {name}"),
+    };
+    _ = match symbol.kind {
+        SymbolKind::Label => Ok(()),
+        SymbolKind::Object => writeln!(out, ".type {name}, @object"),
+        SymbolKind::Function => writeln!(out, ".type {name}, @function"),
+        SymbolKind::Kernel => writeln!(out, ".amdgpu_hsa_kernel {name}"),
+    };
+    if symbol.size != 0 {
+        _ = writeln!(out, ".size {name}, {}", symbol.size);
+    }
+}
