@@ -14,6 +14,7 @@
 //! | `alu`, `memory` | what the instructions do |
 //! | `observe` | the sanitizer, `dbg!`, the trace and the profile |
 
+mod alu;
 mod buffer;
 mod dispatch;
 mod launch;

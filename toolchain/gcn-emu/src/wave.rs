@@ -76,6 +76,7 @@ pub(crate) struct Vreg(u16);
 impl Vreg {
     /// The size of the vector file. It is a power of two, so that indexing needs no branch.
     pub(crate) const COUNT: usize = 1024;
+    pub(crate) const V0: Vreg = Vreg(0);
     const FIRST_AGPR: u16 = 256;
     const FIRST_TEMPORARY: u16 = 512;
 

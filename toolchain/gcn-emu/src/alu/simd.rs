@@ -1,0 +1,258 @@
+//! The host's vector instructions, chosen at run time.
+//!
+//! Kernels are plain loops over lanes, which the compiler vectorises once for each [`Level`].
+//! Only the moves between a lane mask and a register need instructions named by hand.
+
+use std::sync::OnceLock;
+
+use crate::wave::{LANES, Lanes, Wave};
+
+/// A set of vector instructions. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    /// Whatever the compiler may assume: SSE2, or NEON.
+    Portable,
+    /// AVX2, FMA, BMI1, BMI2, LZCNT and POPCNT.
+    Avx2,
+    /// AVX-512 F, VL, DQ, BW and CD.
+    Avx512,
+}
+
+impl Level {
+    /// The best level of this host, or the one that `GCN_SIMD` names if that is lower.
+    pub(crate) fn detect() -> Level {
+        static LEVEL: OnceLock<Level> = OnceLock::new();
+        *LEVEL.get_or_init(|| {
+            Level::of_host().min(match std::env::var("GCN_SIMD").as_deref() {
+                Ok("portable") => Level::Portable,
+                Ok("avx2") => Level::Avx2,
+                _ => Level::Avx512,
+            })
+        })
+    }
+
+    fn of_host() -> Level {
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+            }
+            if has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
+                let wide = has!("avx512f" "avx512vl" "avx512dq" "avx512bw" "avx512cd");
+                return if wide { Level::Avx512 } else { Level::Avx2 };
+            }
+        }
+        Level::Portable
+    }
+}
+
+/// A function on a wave that this host can run. `T` says what it is to work on.
+pub(super) struct Kernel<T = super::Op>(unsafe fn(&T, &mut Wave));
+
+impl<T> Kernel<T> {
+    pub(super) fn portable(function: fn(&T, &mut Wave)) -> Kernel<T> {
+        Kernel(function)
+    }
+
+    /// # Safety
+    ///
+    /// The host must have the instructions that `function` was compiled for.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) unsafe fn specialised(function: unsafe fn(&T, &mut Wave)) -> Kernel<T> {
+        Kernel(function)
+    }
+
+    #[inline(always)]
+    pub(super) fn run(&self, task: &T, wave: &mut Wave) {
+        // SAFETY: the constructors see to it that the host can run the function.
+        unsafe { (self.0)(task, wave) }
+    }
+}
+
+/// Compiles `|host, task: Type, wave| body` for every level, and gives the [`Kernel`] for `level`,
+/// or for the host's level if that is lower.
+macro_rules! kernel {
+    ($level:expr, |$host:pat_param, $task:ident: $ty:ty, $wave:ident| $body:expr) => {{
+        use $crate::alu::simd::{self, Kernel};
+        use $crate::wave::Wave;
+
+        fn portable($task: &$ty, $wave: &mut Wave) {
+            let $host = simd::Portable;
+            $body
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        fn avx2($task: &$ty, $wave: &mut Wave) {
+            let $host = simd::x86::Avx2::new();
+            $body
+        }
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx512bw,avx512cd")]
+        fn avx512($task: &$ty, $wave: &mut Wave) {
+            let $host = simd::x86::Avx512::new();
+            $body
+        }
+        match simd::Level::detect().min($level) {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: the host was found to have this level.
+            simd::Level::Avx512 => unsafe { Kernel::specialised(avx512) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            simd::Level::Avx2 => unsafe { Kernel::specialised(avx2) },
+            _ => Kernel::portable(portable),
+        }
+    }};
+}
+pub(super) use kernel;
+
+/// A level's way with lane masks. A value proves that the host has the level.
+pub(crate) trait Host: Copy {
+    /// Copies the lanes of `from` whose bit is set in `mask`.
+    fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64);
+
+    /// The mask of the lanes that are all ones. The others must be zero.
+    fn mask(self, flags: &Lanes) -> u64;
+
+    /// Whether a lane of `among` is in [`Self::mask`]. It is quickest when no lane at all is.
+    #[inline(always)]
+    fn any(self, flags: &Lanes, among: u64) -> bool {
+        self.mask(flags) & among != 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Host for Portable {
+    #[inline(always)]
+    fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64) {
+        if mask == u64::MAX { *into = *from } else { merge_some(into, from, mask) }
+    }
+
+    #[inline(never)]
+    fn mask(self, flags: &Lanes) -> u64 {
+        let half = |flags: &[u32]| flags.iter().zip(BITS).fold(0, |all, (f, bit)| all | f & bit);
+        u64::from(half(&flags[..LANES / 2])) | u64::from(half(&flags[LANES / 2..])) << 32
+    }
+}
+
+/// Each lane's bit in its half of a mask. SSE2 cannot shift lanes by different amounts.
+const BITS: [u32; LANES / 2] = {
+    let (mut bits, mut lane) = ([0; LANES / 2], 0);
+    while lane < LANES / 2 {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+#[inline(never)]
+fn merge_some(into: &mut Lanes, from: &Lanes, mask: u64) {
+    for first in [0, LANES / 2] {
+        for (lane, bit) in (first..).zip(BITS) {
+            let taken = 0u32.wrapping_sub(((mask >> first) as u32 & bit != 0).into());
+            into[lane] = from[lane] & taken | into[lane] & !taken;
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod x86 {
+    use std::arch::x86_64::*;
+
+    use bytemuck::{cast_mut, cast_ref};
+
+    use super::{Host, Lanes};
+
+    #[derive(Clone, Copy)]
+    pub(crate) struct Avx2(());
+
+    impl Avx2 {
+        #[target_feature(enable = "avx2")]
+        #[inline]
+        pub(crate) fn new() -> Avx2 {
+            Avx2(())
+        }
+    }
+
+    impl Host for Avx2 {
+        #[inline(always)]
+        fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64) {
+            let (into, from): (&mut [__m256; 8], &[__m256; 8]) = (cast_mut(into), cast_ref(from));
+            if mask == u64::MAX {
+                *into = *from;
+                return;
+            }
+            for part in 0..8 {
+                // SAFETY: `self` proves that the host has AVX2.
+                into[part] = unsafe {
+                    let half = _mm256_set1_epi32((mask >> (part / 4 * 32)) as i32);
+                    let n = 31 - 8 * (part % 4) as i32;
+                    let up = _mm256_setr_epi32(n, n - 1, n - 2, n - 3, n - 4, n - 5, n - 6, n - 7);
+                    let signs = _mm256_castsi256_ps(_mm256_sllv_epi32(half, up));
+                    _mm256_blendv_ps(into[part], from[part], signs)
+                };
+            }
+        }
+
+        #[inline(always)]
+        fn mask(self, flags: &Lanes) -> u64 {
+            let mut mask = 0;
+            for (part, &flags) in cast_ref::<_, [__m256; 8]>(flags).iter().enumerate() {
+                // SAFETY: `self` proves that the host has AVX2.
+                mask |= (unsafe { _mm256_movemask_ps(flags) } as u64) << (8 * part);
+            }
+            mask
+        }
+
+        #[inline(always)]
+        fn any(self, flags: &Lanes, among: u64) -> bool {
+            let parts: &[__m256; 8] = cast_ref(flags);
+            let mut all = parts[0];
+            for &part in &parts[1..] {
+                // SAFETY: `self` proves that the host has AVX2.
+                all = unsafe { _mm256_or_ps(all, part) };
+            }
+            // SAFETY: as above.
+            (unsafe { _mm256_movemask_ps(all) }) != 0 && self.mask(flags) & among != 0
+        }
+    }
+
+    #[derive(Clone, Copy)]
+    pub(in crate::alu) struct Avx512(());
+
+    impl Avx512 {
+        #[target_feature(enable = "avx512f,avx512dq")]
+        #[inline]
+        pub(in crate::alu) fn new() -> Avx512 {
+            Avx512(())
+        }
+    }
+
+    impl Host for Avx512 {
+        #[inline(always)]
+        fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64) {
+            let (into, from): (&mut [__m512i; 4], &[__m512i; 4]) = (cast_mut(into), cast_ref(from));
+            if mask == u64::MAX {
+                *into = *from;
+                return;
+            }
+            for part in 0..4 {
+                let taken = (mask >> (16 * part)) as u16;
+                // SAFETY: `self` proves that the host has AVX-512 F.
+                into[part] = unsafe { _mm512_mask_blend_epi32(taken, into[part], from[part]) };
+            }
+        }
+
+        #[inline(always)]
+        fn mask(self, flags: &Lanes) -> u64 {
+            let mut mask = 0;
+            for (part, &flags) in cast_ref::<_, [__m512i; 4]>(flags).iter().enumerate() {
+                // SAFETY: `self` proves that the host has AVX-512 DQ.
+                mask |= u64::from(unsafe { _mm512_movepi32_mask(flags) }) << (16 * part);
+            }
+            mask
+        }
+    }
+}
