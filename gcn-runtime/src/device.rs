@@ -80,7 +80,10 @@ impl Device {
     /// | `rocr`, `opencl` | the first usable GPU of that back end |
     /// | `rocr:1`, `opencl:0` | the device with that [`Found::selector`] |
     /// | `emulator` | the emulator: for the code at hand if there is any, else for gfx900 |
-    /// | `emulator:gfx803:amdcl2:checked` | any of a target, the one format to take, and checks |
+    /// | `emulator:checked` | the emulator with checks on |
+    ///
+    /// Each may be followed by a target, and by the one format that the device is to take:
+    /// `gpu:gfx900`, `rocr:0:hsa_v5`, `emulator:gfx803:amdcl2`.
     pub fn open(selector: &str) -> Result<Self> {
         selector.parse::<Selector>()?.open(&Wanted::Anything)
     }

@@ -96,6 +96,10 @@ impl Found {
         }
     }
 
+    pub(crate) fn info_mut(&mut self) -> Option<&mut Info> {
+        self.state.as_mut().ok().map(|(info, _)| info)
+    }
+
     pub(crate) fn info(&self) -> Option<&Info> {
         self.state.as_ref().ok().map(|(info, _)| info)
     }

@@ -138,6 +138,7 @@ impl Emulator {
             max_workgroup: 1024,
             lds: Header::max_lds(target),
             has_gds: true,
+            locals_follow_lds: true,
             alignment: ALIGNMENT,
             pointer_width: None,
         };

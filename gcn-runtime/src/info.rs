@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gcn_object::{CodeObject, PointerWidth, TargetId};
+use gcn_object::{ArgumentKind, CodeObject, PointerWidth, TargetId};
 
 use crate::error::list;
 use crate::{Binary, Error, ErrorKind, Format, Kernel, Result};
@@ -44,6 +44,8 @@ pub(crate) struct Info {
     pub(crate) max_workgroup: usize,
     pub(crate) lds: u32,
     pub(crate) has_gds: bool,
+    /// Whether local arguments lie after a kernel's own LDS. Mesa counts them from 0.
+    pub(crate) locals_follow_lds: bool,
     pub(crate) alignment: usize,
     /// The only width that the driver takes, if it insists on one.
     pub(crate) pointer_width: Option<PointerWidth>,
@@ -84,7 +86,13 @@ impl Info {
                 }
             }));
         }
-        object.check_loadable(self.id).map_err(Error::invalid_code)
+        if self.backend == Backend::OpenCl {
+            object.check_opencl().map_err(Error::incompatible)?;
+        }
+        if self.backend != Backend::Emulator {
+            object.check_loadable(self.id).map_err(Error::invalid_code)?;
+        }
+        Ok(())
     }
 
     /// Explains why the device cannot run a kernel of an object that it accepts.
@@ -93,6 +101,14 @@ impl Info {
         if header.gds > 0 && !self.has_gds {
             return Err(Error::incompatible(format!(
                 "`{name}` needs GDS, which the driver of {self} cannot give to a kernel"
+            )));
+        }
+        let has_local =
+            kernel.host_arguments().any(|own| matches!(own.kind, ArgumentKind::Local(_)));
+        if header.lds > 0 && has_local && !self.locals_follow_lds {
+            return Err(Error::incompatible(format!(
+                "`{name}` has both LDS of its own and local arguments, which the driver of {self} \
+                 puts at the same offset; pass all of its LDS as local arguments"
             )));
         }
         if header.lds > self.lds {

@@ -4,15 +4,19 @@ use std::str::FromStr;
 
 use crate::info::{self, Info};
 use crate::{
-    Backend, Device, Emulator, Error, ErrorKind, Format, Kernel, Result, Target, discovery,
+    Backend, Device, Emulator, Error, ErrorKind, Format, Found, Kernel, Result, Target, discovery,
 };
 
 const VARIABLE: &str = "GCN_DEVICE";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Selector {
-    Emulator { target: Option<Target>, format: Option<Format>, checked: bool },
-    Gpu { backend: Option<Backend>, index: Option<usize> },
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Selector {
+    /// `None` is any back end but the emulator.
+    backend: Option<Backend>,
+    index: Option<usize>,
+    target: Option<Target>,
+    format: Option<Format>,
+    checked: bool,
 }
 
 /// What the device must be able to run.
@@ -61,50 +65,76 @@ impl Selector {
             let device = text.parse::<Self>().and_then(|selector| selector.open(wanted));
             return device.map_err(|error| error.within(format!("{VARIABLE}={text}")));
         }
-        let gpu = first_gpu(None, None, wanted).ok();
+        let gpu = Self::default().first_gpu(wanted).ok();
         Ok(gpu.unwrap_or_else(|| Device::emulator(wanted.target(None))))
     }
 
     pub(crate) fn open(self, wanted: &Wanted<'_>) -> Result<Device> {
-        match self {
-            Self::Emulator { target, format, checked } => {
-                let target = target.unwrap_or_else(|| wanted.target(format));
-                let emulator = format.into_iter().fold(Emulator::new(target), Emulator::format);
-                let device = emulator.checked(checked).build();
-                wanted.check(device.info()).map(|()| device)
+        if self.backend != Some(Backend::Emulator) {
+            return self
+                .first_gpu(wanted)
+                .map_err(|refusal| refusal.unwrap_or_else(|| self.no_gpu()));
+        }
+        let emulator = Emulator::new(self.target.unwrap_or_else(|| wanted.target(self.format)));
+        let device =
+            self.format.into_iter().fold(emulator, Emulator::format).checked(self.checked).build();
+        wanted.check(device.info()).map(|()| device)
+    }
+
+    /// The error is that of the first GPU that the selector names, if there is one.
+    fn first_gpu(self, wanted: &Wanted<'_>) -> Result<Device, Option<Error>> {
+        let mut refusal = None;
+        for found in discovery::amd_devices(self.backend).filter_map(|found| self.narrow(found)) {
+            match found.info().map_or(Ok(()), |info| wanted.check(info)).and_then(|()| found.open())
+            {
+                Ok(device) => return Ok(device),
+                Err(error) => refusal = refusal.or(Some(error)),
             }
-            Self::Gpu { backend, index } => first_gpu(backend, index, wanted)
-                .map_err(|refusal| refusal.unwrap_or_else(|| no_gpu(backend, index))),
         }
+        Err(refusal)
     }
-}
 
-/// The error is that of the first usable GPU, if there is one.
-fn first_gpu(
-    backend: Option<Backend>,
-    index: Option<usize>,
-    wanted: &Wanted<'_>,
-) -> Result<Device, Option<Error>> {
-    let mut refusal = None;
-    for found in discovery::amd_devices(backend) {
-        let Some(info) = found.info().filter(|_| index.is_none() || index == found.index) else {
-            continue;
+    /// The device as the selector asks for it, if it is one that it names.
+    fn narrow(self, mut found: Found) -> Option<Found> {
+        let has_index = self.index.is_none() || self.index == found.index;
+        let info = found.info_mut()?;
+        info.formats.retain(|&format| self.format.is_none_or(|only| only == format));
+        let has_target = self.target.is_none_or(|target| target == info.id.target);
+        (has_index && has_target && !info.formats.is_empty()).then_some(found)
+    }
+
+    fn no_gpu(self) -> Error {
+        let mut message = "there is no usable GPU".to_owned();
+        message.extend(self.index.map(|index| format!(" with the number {index}")));
+        message.extend(self.target.map(|target| format!(" that is a {target}")));
+        message.extend(self.format.map(|format| format!(" for {format}")));
+        message.push_str(". What was found:");
+        message.extend(discovery::survey(self.backend).iter().map(|found| format!("\n  {found}")));
+        Error::new(ErrorKind::NoDevice, message)
+    }
+
+    /// Each option may stand once.
+    fn parse(words: &[&str]) -> Option<Self> {
+        let (kind, options) = words.split_first()?;
+        let backend = match *kind {
+            "gpu" => None,
+            "rocr" => Some(Backend::Rocr),
+            "opencl" => Some(Backend::OpenCl),
+            "emulator" => Some(Backend::Emulator),
+            _ => return None,
         };
-        match wanted.check(info).and_then(|()| found.open()) {
-            Ok(device) => return Ok(device),
-            Err(error) => refusal = refusal.or(Some(error)),
-        }
+        let is_emulator = backend == Some(Backend::Emulator);
+        let index = first(options).filter(|_| backend.is_some() && !is_emulator);
+        let (target, format) = (first(options), first(options));
+        let checked = is_emulator && options.contains(&"checked");
+        let given = [index.is_some(), target.is_some(), format.is_some(), checked];
+        let all_understood = given.iter().filter(|&&is_given| is_given).count() == options.len();
+        all_understood.then_some(Self { backend, index, target, format, checked })
     }
-    Err(refusal)
 }
 
-fn no_gpu(backend: Option<Backend>, index: Option<usize>) -> Error {
-    let mut message = match backend.zip(index) {
-        Some((backend, index)) => format!("{backend}:{index} is no usable GPU. What was found:"),
-        None => "there is no usable GPU. What was found:".to_owned(),
-    };
-    message.extend(discovery::survey(backend).iter().map(|found| format!("\n  {found}")));
-    Error::new(ErrorKind::NoDevice, message)
+fn first<T: FromStr>(words: &[&str]) -> Option<T> {
+    words.iter().find_map(|word| word.parse().ok())
 }
 
 impl FromStr for Selector {
@@ -112,32 +142,13 @@ impl FromStr for Selector {
 
     fn from_str(text: &str) -> Result<Self> {
         let lower = text.trim().to_ascii_lowercase();
-        let words: Vec<_> = lower.split(':').collect();
-        let unknown = || {
+        Self::parse(&lower.split(':').collect::<Vec<_>>()).ok_or_else(|| {
             Error::input(format!(
-                "`{text}` names no device; use gpu, rocr, rocr:N, opencl, opencl:N, or emulator \
-                 followed by any of :TARGET, :FORMAT and :checked"
+                "`{text}` names no device; use gpu, rocr[:N], opencl[:N] or emulator[:checked], \
+                 followed if you like by :TARGET and :FORMAT"
             ))
-        };
-        let (backend, index) = match words[..] {
-            ["emulator", ref options @ ..] => return emulator(options).ok_or_else(unknown),
-            ["gpu"] => (None, &words[1..]),
-            ["rocr"] | ["rocr", _] => (Some(Backend::Rocr), &words[1..]),
-            ["opencl"] | ["opencl", _] => (Some(Backend::OpenCl), &words[1..]),
-            _ => return Err(unknown()),
-        };
-        let index = index.first().map(|index| index.parse().map_err(|_| unknown())).transpose()?;
-        Ok(Self::Gpu { backend, index })
+        })
     }
-}
-
-/// Each option may stand once.
-fn emulator(options: &[&str]) -> Option<Selector> {
-    let target = options.iter().find_map(|word| word.parse().ok());
-    let format = options.iter().find_map(|word| word.parse().ok());
-    let checked = options.contains(&"checked");
-    let understood = [target.is_some(), format.is_some(), checked].into_iter().filter(|&is| is);
-    (understood.count() == options.len()).then_some(Selector::Emulator { target, format, checked })
 }
 
 #[cfg(test)]
@@ -147,16 +158,18 @@ mod tests {
     #[test]
     fn selectors_parse() {
         let (target, format) = (Some(Target::Gfx803), Some(Format::Amdcl2));
+        let on = |backend| Selector { backend: Some(backend), ..Selector::default() };
         for (text, selector) in [
-            ("gpu", Selector::Gpu { backend: None, index: None }),
-            (" ROCr:1\r\n", Selector::Gpu { backend: Some(Backend::Rocr), index: Some(1) }),
-            ("opencl", Selector::Gpu { backend: Some(Backend::OpenCl), index: None }),
-            ("emulator", Selector::Emulator { target: None, format: None, checked: false }),
-            ("emulator:checked:amdcl2:fiji", Selector::Emulator { target, format, checked: true }),
+            ("gpu", Selector::default()),
+            (" ROCr:1\r\n", Selector { index: Some(1), ..on(Backend::Rocr) }),
+            ("opencl:amdcl2", Selector { format, ..on(Backend::OpenCl) }),
+            ("emulator", on(Backend::Emulator)),
+            ("emulator:checked:fiji", Selector { target, checked: true, ..on(Backend::Emulator) }),
         ] {
             assert_eq!(text.parse(), Ok(selector));
         }
-        for text in ["", "cuda", "gpu:0", "rocr:-1", "emulator:", "emulator:gfx803:gfx900"] {
+        for text in ["", "cuda", "gpu:0", "rocr:-1", "rocr:checked", "emulator:", "gpu:fiji:tonga"]
+        {
             assert!(text.parse::<Selector>().unwrap_err().to_string().contains("names no device"));
         }
     }

@@ -13,6 +13,7 @@ use super::queue::Queue;
 use super::status::{call, text};
 use crate::backend::lock;
 use crate::discovery::Platforms;
+use crate::error::list;
 use crate::info::{ALIGNMENT, Info};
 use crate::{Backend, Found, Result};
 
@@ -52,11 +53,11 @@ pub(crate) fn find(which: Platforms) -> Vec<Found> {
         }
     }
     if found.is_empty() {
-        let names = crate::error::list(platforms.iter().map(|(_, name)| name));
-        found.push(Found::nothing(
-            Backend::OpenCl,
-            format!("no device; the platforms are: {names}"),
-        ));
+        let why = match list(platforms.iter().map(|(_, name)| name)) {
+            _ if platforms.is_empty() => "the OpenCL loader has no platform".to_owned(),
+            names => format!("no platform has a device; the platforms are {names}"),
+        };
+        found.push(Found::nothing(Backend::OpenCl, why));
     }
     found
 }
@@ -127,6 +128,7 @@ fn describe(
         .or_else(|_| device_number(device, ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE))?;
     let lds: u64 = device_number(device, ffi::CL_DEVICE_LOCAL_MEM_SIZE)?;
     let alignment_bits: u32 = device_number(device, ffi::CL_DEVICE_MEM_BASE_ADDR_ALIGN)?;
+    let is_clover = matches!(identity.family, Family::Clover(_));
     let info = Info {
         backend: Backend::OpenCl,
         name: name.clone(),
@@ -136,10 +138,11 @@ fn describe(
         max_workgroup,
         lds: lds.try_into().unwrap_or(u32::MAX),
         has_gds: identity.family != Family::Rocm,
+        locals_follow_lds: !is_clover,
         alignment: ALIGNMENT.max(alignment_bits as usize / 8),
         pointer_width: match device_number(device, ffi::CL_DEVICE_ADDRESS_BITS)? {
             // Clover's kernels have 64-bit pointers whatever old versions report.
-            _ if matches!(identity.family, Family::Clover(_)) => None,
+            _ if is_clover => None,
             32u32 => Some(PointerWidth::Bits32),
             _ => Some(PointerWidth::Bits64),
         },

@@ -30,12 +30,6 @@ pub(super) struct Built {
 
 impl Built {
     pub(super) fn new(queue: &Arc<Queue>, bytes: &[u8], object: &CodeObject) -> Result<Self> {
-        if let Some(kernel) = object.kernels.iter().find(|kernel| kernel.arguments_unknown) {
-            return Err(Error::incompatible(format!(
-                "OpenCL cannot load `{}`, which has no metadata; add it, or use ROCr",
-                kernel.name
-            )));
-        }
         let bytes = adapt(&queue.gpu, bytes, object).map_err(Error::incompatible)?;
         let (context, device) = (queue.context.as_ptr(), queue.gpu.device.as_raw());
         let options = queue.gpu.identity.build_options(object.format).as_ptr();
@@ -136,6 +130,8 @@ struct State {
 struct Setter<'a> {
     kernel: &'a ocl::core::Kernel,
     next: u32,
+    /// Older versions of Mesa do not align a local argument, so the one before is padded.
+    local_granule: usize,
     /// They must live until the launch is queued.
     sub_buffers: Vec<Mem>,
 }
@@ -194,7 +190,7 @@ impl Setter<'_> {
 
     fn local(&mut self, size: usize) -> Result<()> {
         // OpenCL refuses a size of zero.
-        self.set(size.max(1), None)
+        self.set(size.max(1).next_multiple_of(self.local_granule), None)
     }
 
     fn set(&mut self, size: usize, value: Option<&[u8]>) -> Result<()> {
@@ -213,7 +209,10 @@ impl Entry for Created {
         let (grid, workgroup) =
             (dispatch.grid.map(|n| n as usize), dispatch.workgroup.map(usize::from));
         let mut state = lock(&self.state);
-        let mut setter = Setter { kernel: &state.raw, next: 0, sub_buffers: Vec::new() };
+        let local_granule =
+            if matches!(queue.gpu.identity.family, Family::Clover(_)) { 16 } else { 1 };
+        let mut setter =
+            Setter { kernel: &state.raw, next: 0, local_granule, sub_buffers: Vec::new() };
         setter.all(call)?;
         let mut event = null_mut();
         // SAFETY: the arrays have three elements, and the caller vouches for the kernel.

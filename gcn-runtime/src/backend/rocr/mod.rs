@@ -47,6 +47,7 @@ fn describe((index, agent): (usize, Agent)) -> Found {
         max_workgroup: agent.max_workgroup as usize,
         lds: agent.lds_bytes.try_into().unwrap_or(u32::MAX),
         has_gds: false,
+        locals_follow_lds: true,
         alignment: ALIGNMENT,
         pointer_width: None,
     };
