@@ -44,6 +44,11 @@ pub(crate) fn check(
         let step = &program.steps[read.step];
         let is_m0 = read.used.span.first == M0 && read.used.role.is_none();
         let level = if read.partly_written && !is_m0 { Level::Warning } else { Level::Error };
+        let level = match level {
+            _ if is_m0 || !program.code.is_compiled => level,
+            Level::Error => Level::Warning,
+            Level::Warning => continue,
+        };
         if reported[level as usize..].iter().any(|reported| reported.has_any(read.missing)) {
             continue;
         }
@@ -91,7 +96,7 @@ impl Analysis for Initialized<'_> {
             } else if state.unwritten.has_any(used.span) {
                 if used.writes {
                     state.write(used.span);
-                } else if matters(step, used) {
+                } else if matters(step, used) && !self.sets_up_unused_scratch(step, used) {
                     output.push(state.read(index, used));
                 }
             }
@@ -203,6 +208,16 @@ fn m0_unset(step: &Step, read: &Read) -> Finding {
 }
 
 impl Initialized<'_> {
+    /// LLVM adds the wave's scratch offset to the scratch address even where it asks for neither.
+    fn sets_up_unused_scratch(&self, step: &Step, used: &Use) -> bool {
+        let is_sum = matches!(step.instruction.opcode(), op::s_add_u32 | op::s_add_i32);
+        let is_offset = || {
+            let header = Header { scratch_offset: true, ..self.header.clone() };
+            header.entry_register(self.program.target, Entry::ScratchOffset) == Some(used.register)
+        };
+        is_sum && self.program.code.is_compiled && is_offset()
+    }
+
     fn uninitialized(&self, step: &Step, read: &Read) -> Finding {
         let (name, whole, missing) =
             (step.mnemonic(), read.used.register, read.used.within(read.missing));

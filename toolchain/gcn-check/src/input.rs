@@ -25,6 +25,9 @@ pub struct Code<'a> {
     /// The constant addresses in memory through which the code may call: where each is stored and
     /// where it points, both relative to the section and in rising order.
     pub pointers: &'a [(i64, i64)],
+    /// Whether a compiler made it. A compiler reads undefined registers on purpose, and knows
+    /// which loads may overwrite their address.
+    pub is_compiled: bool,
     /// The rules to check. Analyses that only the others need are skipped.
     pub rules: Rules,
 }
@@ -40,6 +43,7 @@ impl<'a> Code<'a> {
             data_is_complete: true,
             hints: &[],
             pointers: &[],
+            is_compiled: false,
             rules: Rules::ALL,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gcn_object::{CodeObject, Kernel, Location, RelocationKind, SectionId, SymbolKind};
+use gcn_object::{CodeObject, Kernel, Location, Metadata, RelocationKind, SectionId, SymbolKind};
 
 use crate::{Code, Entry, Hint};
 
@@ -46,6 +46,7 @@ impl<'a> Linked<'a> {
             data: &self.data,
             hints: &self.hints,
             pointers: &self.pointers,
+            is_compiled: self.object.metadata.as_ref().is_some_and(is_compilers),
             ..Code::new(self.object.id, &self.bytes)
         }
     }
@@ -129,6 +130,13 @@ impl<'a> Linked<'a> {
             bytes.copy_from_slice(&value.to_le_bytes()[..size]);
         }
     }
+}
+
+/// Only a register allocator has reason to say how much it spilled.
+fn is_compilers(metadata: &Metadata) -> bool {
+    let Some(Metadata::Array(kernels)) = metadata.get("amdhsa.kernels") else { return false };
+    let keys = [".sgpr_spill_count", ".vgpr_spill_count"];
+    kernels.iter().any(|kernel| keys.iter().all(|key| kernel.get(key).is_some()))
 }
 
 fn index(location: Location) -> usize {

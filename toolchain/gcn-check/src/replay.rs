@@ -27,7 +27,7 @@ pub(crate) fn clobbers<'a>(
     if !program.code.id.may_replay() {
         return found;
     }
-    let (mut start, mut addresses) = (0, Slots::NONE);
+    let (mut start, mut addresses, mut has_load) = (0, Slots::NONE, false);
     for (index, load) in program.steps.iter().enumerate() {
         let Some(kind) = clause_kind(load) else { continue };
         let follows = |earlier: &Step| {
@@ -35,7 +35,7 @@ pub(crate) fn clobbers<'a>(
                 && earlier.offset + earlier.instruction.size() == load.offset
         };
         if !program.steps[..index].last().is_some_and(follows) || is_parted(load.offset) {
-            (start, addresses) = (index, Slots::NONE);
+            (start, addresses, has_load) = (index, Slots::NONE, false);
         }
         let sources = |step| program.uses(step).iter().filter(|used| is_address(used));
         if let Some(written) = program.uses(load).last().filter(|used| used.writes) {
@@ -43,11 +43,12 @@ pub(crate) fn clobbers<'a>(
                 let read = sources(reader).find(|read| read.span.overlaps(written.span))?;
                 Some(Clobber { load, reader, written, read })
             };
-            found.extend(clobber(load));
-            if addresses.has_any(written.span) {
+            found.extend(clobber(load).filter(|_| !program.code.is_compiled));
+            if has_load && addresses.has_any(written.span) {
                 found.extend(program.steps[start..index].iter().rev().find_map(clobber));
                 (start, addresses) = (index, Slots::NONE);
             }
+            has_load = true;
         }
         sources(load).for_each(|read| addresses.insert(read.span));
     }

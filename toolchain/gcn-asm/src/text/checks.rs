@@ -86,16 +86,7 @@ impl<'o> Assembler<'o> {
         }
         let mut due = Vec::new();
         self.for_each_code(layout, Rules::ALL, &mut |code, entries, parts| {
-            let mut all: Vec<Insertion> = Vec::new();
-            for &entry in entries {
-                // A function that several entries reach gets the same from each.
-                let known = all.len();
-                for insertion in gcn_check::insert(code, entry, what) {
-                    if !all[..known].contains(&insertion) {
-                        all.push(insertion);
-                    }
-                }
-            }
+            let all = gcn_check::insert(code, entries, what);
             due.extend(all.into_iter().filter_map(|Insertion { before, instruction }| {
                 let (section, offset) = parts.find(before)?;
                 Some((section, self.sections[section].row_at(offset)?, instruction))

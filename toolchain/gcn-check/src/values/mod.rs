@@ -138,6 +138,8 @@ impl Analysis for Values<'_> {
             results = self.result(step, state);
         }
         let aperture = aperture && is_alu && !traits.has(Traits::COMPARE);
+        // Scalars that are spilled to the lanes of one VGPR have nothing to do with each other.
+        let varying = varying && !matches!(step.instruction.opcode(), op::v_writelane_b32);
         let masking = self.masking(step, uses, state);
         while let [used, rest @ ..] = uses {
             uses = rest;

@@ -218,6 +218,7 @@ impl Waits<'_> {
                         || instruction.traits().has(Traits::LDS_DMA)) =>
             {
                 add(Effect::LoadLds);
+                add(Effect::FirstLoadLds);
             }
             Queue::Scalar if target.is(TargetSet::GFX6_7) => add(Effect::ScalarLoad),
             _ => {}

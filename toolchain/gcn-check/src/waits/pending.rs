@@ -59,7 +59,9 @@ pub(super) enum Effect {
     Fill(Span),
     Read(Span),
     WriteLds,
+    /// The latest load into LDS, and the earliest.
     LoadLds,
+    FirstLoadLds,
     /// Only that a scalar load is under way.
     ScalarLoad,
 }
@@ -120,6 +122,7 @@ impl Pending {
 
     pub(super) fn add(&mut self, new: Operation) {
         match self.operations.iter_mut().find(|old| old.is_like(&new)) {
+            Some(_) if matches!(new.effect, Effect::FirstLoadLds) => {}
             Some(old) => *old = new,
             None => self.push(new),
         }
@@ -142,7 +145,7 @@ impl Pending {
             let done = is_done(operation.position) || operation.whole.is_some_and(&is_done);
             match operation.effect {
                 Effect::Fill(span) | Effect::Read(span) if !done => self.registers.insert(span),
-                Effect::LoadLds if done => self.lds_filled = true,
+                Effect::FirstLoadLds if done => self.lds_filled = true,
                 _ => {}
             }
             !done
