@@ -131,7 +131,7 @@ impl Emulator {
         }
         let info = Info {
             backend: Backend::Emulator,
-            name: if options.checked { "checking emulator" } else { "emulator" }.to_owned(),
+            name: if options.checked { CHECKING } else { "emulator" }.to_owned(),
             driver: concat!("gcn-emu ", env!("CARGO_PKG_VERSION")).to_owned(),
             id: target.into(),
             formats,
@@ -143,6 +143,16 @@ impl Emulator {
             pointer_width: None,
         };
         Device::new(info, emulator::open(options, callbacks))
+    }
+}
+
+const CHECKING: &str = "checking emulator";
+
+impl Device {
+    /// Whether it is an emulator with its checks on.
+    #[doc(hidden)]
+    pub fn is_checked(&self) -> bool {
+        self.is_emulator() && self.name() == CHECKING
     }
 }
 

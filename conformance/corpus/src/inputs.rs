@@ -6,49 +6,54 @@ use std::ops::Range;
 use conformance_tools::{Argument, Random};
 
 /// Seeded buffers. Each call gives other contents.
-pub(crate) struct Inputs(RefCell<Random>);
+pub struct Inputs(RefCell<Random>);
 
-impl Inputs {
-    pub(crate) fn new() -> Self {
+impl Default for Inputs {
+    fn default() -> Self {
         Self(RefCell::new(Random::new(0x6763_6e00)))
     }
+}
 
+impl Inputs {
     fn buffer<T: bytemuck::Pod>(&self, count: usize, next: impl Fn(&mut Random) -> T) -> Argument {
         let random = &mut self.0.borrow_mut();
         Argument::buffer(&(0..count).map(|_| next(random)).collect::<Vec<_>>())
     }
 
     /// So many random bytes, with one dword in eight at an edge of the integer ranges.
-    pub(crate) fn bits(&self, bytes: usize) -> Argument {
+    pub fn bits(&self, bytes: usize) -> Argument {
         const EDGES: [u32; 6] = [0, 1, u32::MAX, 1 << 31, u32::MAX >> 1, 0x8000_7fff];
         self.buffer(bytes.div_ceil(4), |r| if r.one_in(8) { *r.pick(&EDGES) } else { r.u32() })
     }
 
     /// Signed bytes that every type of matrix element holds exactly.
-    pub(crate) fn small_integers(&self, count: usize) -> Argument {
+    pub fn small_integers(&self, count: usize) -> Argument {
         self.buffer(count, |random| random.below(15) as i8 - 7)
     }
 
-    pub(crate) fn halves(&self, count: usize, range: Range<f64>) -> Argument {
+    /// So many halves, evenly spread.
+    pub fn halves(&self, count: usize, range: Range<f64>) -> Argument {
         self.buffer(count, |random| half::f16::from_f64(random.float(range.clone())).to_bits())
     }
 
-    pub(crate) fn floats(&self, count: usize, range: Range<f64>) -> Argument {
+    /// So many floats, evenly spread.
+    pub fn floats(&self, count: usize, range: Range<f64>) -> Argument {
         self.buffer(count, |random| random.float(range.clone()) as f32)
     }
 
-    pub(crate) fn doubles(&self, count: usize, range: Range<f64>) -> Argument {
+    /// So many doubles, evenly spread.
+    pub fn doubles(&self, count: usize, range: Range<f64>) -> Argument {
         self.buffer(count, |random| random.float(range.clone()))
     }
 
     /// Floats of many magnitudes, ties, zeros, infinities and NaN. None is so small that a product
     /// or quotient is denormal, because clang flushes those on gfx7 and gfx8.
-    pub(crate) fn awkward_floats(&self, count: usize) -> Argument {
+    pub fn awkward_floats(&self, count: usize) -> Argument {
         self.buffer(count, |random| awkward(random, 50.0) as f32)
     }
 
     /// The same for doubles, over the whole range and with denormals.
-    pub(crate) fn awkward_doubles(&self, count: usize) -> Argument {
+    pub fn awkward_doubles(&self, count: usize) -> Argument {
         self.buffer(count, |random| awkward(random, 1060.0))
     }
 }
@@ -69,6 +74,6 @@ fn awkward(random: &mut Random, largest_exponent: f64) -> f64 {
 }
 
 /// A buffer for results, filled so that a store left out shows.
-pub(crate) fn out(bytes: usize) -> Argument {
+pub fn out(bytes: usize) -> Argument {
     Argument::Buffer(vec![0x5a; bytes])
 }

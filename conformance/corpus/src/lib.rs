@@ -14,9 +14,10 @@ use std::fmt;
 use conformance_tools::{Clang, Launch};
 use gcn_isa::{Target, TargetSet};
 
-pub use cases::FILES;
+pub use cases::{FILES, N, case};
 pub use compare::Accuracy;
-pub use run::run;
+pub use inputs::{Inputs, out};
+pub use run::{run, verify};
 
 /// A processor of each generation that clang's HSA output covers, and gfx906 for its additions.
 pub const GCN: [Target; 4] = [Target::Gfx701, Target::Gfx803, Target::Gfx900, Target::Gfx906];
@@ -46,11 +47,22 @@ impl File {
 
     /// The cases that `target` has, each with the buffers that PoCL leaves.
     #[cfg(feature = "tools")]
-    pub fn expectations(&self, target: Target) -> Vec<(Case, Vec<Vec<u8>>)> {
-        let cases = self.cases();
-        let launches: Vec<_> = cases.iter().map(|case| &case.launch).collect();
-        let results = conformance_tools::pocl::results(self.source, &launches);
-        cases.into_iter().zip(results).filter(|(case, _)| target.is(case.targets)).collect()
+    pub fn expectations(&self, target: Target) -> Vec<Expectation> {
+        let mut expectations = expect(self.source, self.cases());
+        expectations.retain(|(case, _)| target.is(case.targets));
+        expectations
+    }
+
+    /// Runs the kernels of `code_object`, which was made from this file, and compares their results
+    /// with PoCL's. Gives the number of kernels, or what went wrong with each that failed.
+    #[cfg(feature = "tools")]
+    pub fn verify(
+        &self,
+        device: &gcn_runtime::Device,
+        code_object: &[u8],
+    ) -> Result<usize, Vec<String>> {
+        // SAFETY: the kernels and their launches are the corpus's own.
+        unsafe { verify(device, code_object, &self.expectations(device.target())) }
     }
 
     /// The file as `clang` compiles it, given the options that the file needs.
@@ -68,6 +80,17 @@ pub struct Case {
     pub accuracy: Accuracy,
     /// The targets that have the kernel.
     pub targets: TargetSet,
+}
+
+/// A case, and the buffers that it should leave.
+pub type Expectation = (Case, Vec<Vec<u8>>);
+
+/// Each case with the buffers that PoCL leaves when it runs the kernel in `source`.
+#[cfg(feature = "tools")]
+pub fn expect(source: &str, cases: Vec<Case>) -> Vec<Expectation> {
+    let launches: Vec<_> = cases.iter().map(|case| &case.launch).collect();
+    let results = conformance_tools::pocl::results(source, &launches);
+    cases.into_iter().zip(results).collect()
 }
 
 /// A file, and a way to compile it.

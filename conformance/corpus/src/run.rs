@@ -3,6 +3,8 @@
 use conformance_tools::{Argument, Launch};
 use gcn_runtime::{Arg, Device, Extent, Grid, Module, Result};
 
+use crate::Expectation;
+
 /// Runs a launch on fresh buffers, and gives their contents afterwards.
 ///
 /// # Safety
@@ -31,23 +33,26 @@ fn extent(sizes: &[usize]) -> Extent {
     }
 }
 
-#[cfg(feature = "tools")]
-impl crate::File {
-    /// Runs the kernels of `code_object`, which was made from this file, and compares their results
-    /// with PoCL's. Gives the number of kernels, or what went wrong with each that failed.
-    pub fn verify(&self, device: &Device, code_object: &[u8]) -> Result<usize, Vec<String>> {
-        // SAFETY: the code is a compiler's, or made from a compiler's by this toolchain.
-        let module = unsafe { Module::load(device, code_object) };
-        let module = module.map_err(|error| vec![error.to_string()])?;
-        let expectations = self.expectations(device.target());
-        let failure = |(case, expected): &(crate::Case, Vec<Vec<u8>>)| {
-            // SAFETY: the kernel and its launch are the corpus's.
-            let actual = unsafe { run(device, &module, &case.launch) };
-            let actual = actual.map_err(|error| error.to_string());
-            let fault = actual.and_then(|actual| case.compare(&actual, expected)).err()?;
-            Some(format!("{}: {fault}", case.launch.kernel))
-        };
-        let failures: Vec<_> = expectations.iter().filter_map(failure).collect();
-        if failures.is_empty() { Ok(expectations.len()) } else { Err(failures) }
-    }
+/// Runs the cases' kernels, and compares their buffers with the expected ones. Gives the number of
+/// cases, or what went wrong with each that failed.
+///
+/// # Safety
+/// As for [`Module::load`] and [`run`].
+pub unsafe fn verify(
+    device: &Device,
+    code_object: &[u8],
+    expectations: &[Expectation],
+) -> Result<usize, Vec<String>> {
+    // SAFETY: the caller vouches for the code.
+    let module = unsafe { Module::load(device, code_object) };
+    let module = module.map_err(|error| vec![error.to_string()])?;
+    let failure = |(case, expected): &Expectation| {
+        // SAFETY: the caller vouches for the launches.
+        let actual = unsafe { run(device, &module, &case.launch) };
+        let actual = actual.map_err(|error| error.to_string());
+        let fault = actual.and_then(|actual| case.compare(&actual, expected)).err()?;
+        Some(format!("{}: {fault}", case.launch.kernel))
+    };
+    let failures: Vec<_> = expectations.iter().filter_map(failure).collect();
+    if failures.is_empty() { Ok(expectations.len()) } else { Err(failures) }
 }

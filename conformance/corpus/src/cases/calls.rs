@@ -8,7 +8,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     vec![
         case("constant_table", [r.bits(4 * N), out(4 * N)]),
         case("constant_text", [r.bits(N), out(2 * N)]),

@@ -8,7 +8,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     let words = |count: usize| r.bits(4 * count);
     vec![
         case("collatz", [out(4 * 100)]).grid([100], [50]),

@@ -8,7 +8,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     let (floats, doubles) = (|| r.awkward_floats(N), || r.awkward_doubles(N));
     let moderate = |count| r.floats(count, -300.0..300.0);
     let halves = || r.halves(2 * N, -30.0..30.0);

@@ -8,7 +8,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     let binary = |kernel, size, row| case(kernel, [r.bits(size * N), r.bits(size * N), out(row * N)]);
     vec![
         binary("divide_u32", 4, 8),

@@ -6,7 +6,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     vec![
         case("float_trigonometry", [r.awkward_floats(N), out(8 * N)]).f32_ulps(&[4]),
         case("float_exponentials", [r.floats(N, -20.0..20.0), out(16 * N)]).f32_ulps(&[3, 3, 3, 5]),

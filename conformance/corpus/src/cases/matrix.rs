@@ -7,7 +7,7 @@ use crate::Case;
 use crate::inputs::{Inputs, out};
 
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     let product = |kernel, side: usize, depth: usize, blocks: usize, targets| {
         let factor = || r.small_integers(blocks * side * 2 * depth);
         let arguments = [factor(), factor(), out(4 * blocks * side * side)];

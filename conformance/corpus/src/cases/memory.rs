@@ -8,7 +8,7 @@ use crate::inputs::{Inputs, out};
 
 #[rustfmt::skip]
 pub(super) fn cases() -> Vec<Case> {
-    let r = Inputs::new();
+    let r = Inputs::default();
     let words = |count: usize| r.bits(4 * count);
     let floats = |count| r.floats(count, -1.0..1.0);
     vec![

@@ -38,9 +38,10 @@ pub static FILES: [File; 7] = [
 ];
 
 /// Work-items in most launches: two workgroups of two waves.
-const N: usize = 256;
+pub const N: usize = 256;
 
-fn case<const COUNT: usize>(kernel: &str, arguments: [Argument; COUNT]) -> Case {
+/// A launch of [`N`] work-items whose results are exact.
+pub fn case<const COUNT: usize>(kernel: &str, arguments: [Argument; COUNT]) -> Case {
     let (kernel, arguments) = (kernel.to_owned(), arguments.into());
     let launch = Launch { kernel, grid: vec![N], workgroup: vec![N / 2], arguments };
     Case { launch, accuracy: Accuracy::Exact, targets: TargetSet::ALL }

@@ -1,0 +1,200 @@
+//! The file that a command works on, source or binary, and how it is to be assembled.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use gcn_asm::text::{self, AltMacro, Dialect, Line, Options, Output, Source};
+use gcn_asm::verify::Levels;
+use gcn_check::{Insert, Rules};
+use gcn_isa::Target;
+use gcn_object::{CodeObject, DriverBuild, Feature, SectionKind, TargetId};
+
+use crate::console::Console;
+use crate::failure::{Failure, Result};
+use crate::files;
+use crate::options::{self, Form};
+
+/// The largest source or binary, in bytes.
+pub(crate) const MOST_BYTES: u64 = 256 << 20;
+
+#[derive(Args, Debug)]
+pub(crate) struct Input {
+    /// The input, or - for standard input
+    pub(crate) file: PathBuf,
+    /// The processor, such as gfx803, fiji or gfx906:xnack- [default: what the file says]
+    #[arg(long, value_name = "T", value_parser = options::target(), hide_possible_values = true)]
+    pub(crate) target: Option<TargetId>,
+    /// The syntax of the source
+    #[arg(long, default_value = "llvm", ignore_case = true, help_heading = "Source files")]
+    dialect: DialectName,
+    /// Look for included files in DIR
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR", help_heading = "Source files")]
+    include_dirs: Vec<PathBuf>,
+    /// Define a symbol; NAME alone is 1
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = options::define)]
+    #[arg(help_heading = "Source files")]
+    defines: Vec<(String, String)>,
+    /// Assemble for XNACK on or off [default: what the file says]
+    #[arg(long, value_name = "on|off", value_parser = options::switch())]
+    #[arg(hide_possible_values = true, help_heading = "Source files")]
+    xnack: Option<bool>,
+    /// Assemble for SRAM ECC on or off [default: what the file says]
+    #[arg(long, value_name = "on|off", value_parser = options::switch(), alias = "sramecc")]
+    #[arg(hide_possible_values = true, help_heading = "Source files")]
+    sram_ecc: Option<bool>,
+    /// The build of AMD's driver that an AMDCL2 or Catalyst binary is for: 2639.3 or 263903
+    #[arg(long, value_name = "BUILD", alias = "driver-version", help_heading = "Source files")]
+    pub(crate) driver_build: Option<DriverBuild>,
+    /// Whether .altmacro replaces bare parameter names: new is LLVM 19 on [default: what assembles]
+    #[arg(long, help_heading = "Source files")]
+    altmacro: Option<AltMacroName>,
+    /// Add the waits or nops that the checks would demand
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', help_heading = "Source files")]
+    insert: Vec<Insertion>,
+    /// Report nothing for a rule
+    #[arg(long, value_name = "RULE|all", value_parser = options::rules(), value_delimiter = ',')]
+    #[arg(help_heading = "Checks")]
+    allow: Vec<Rules>,
+    /// Make the warnings of a rule errors
+    #[arg(long, value_name = "RULE|all", value_parser = options::rules(), value_delimiter = ',')]
+    #[arg(hide_possible_values = true, help_heading = "Checks")]
+    deny: Vec<Rules>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum DialectName {
+    Llvm,
+    Clrx,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum AltMacroName {
+    Old,
+    New,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Insertion {
+    Waits,
+    Nops,
+}
+
+/// A code object, with the source lines of its code if it was assembled here.
+pub(crate) struct Loaded {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) object: CodeObject,
+    pub(crate) lines: Vec<Line>,
+}
+
+impl Input {
+    pub(crate) fn name(&self) -> String {
+        files::name(&self.file)
+    }
+
+    pub(crate) fn read(&self) -> Result<Vec<u8>> {
+        files::read(&self.file, MOST_BYTES)
+    }
+
+    pub(crate) fn processor(&self) -> Option<Target> {
+        self.target.map(|id| id.target)
+    }
+
+    /// A rule that is named wins over `all`, in whichever order they stand.
+    pub(crate) fn levels(&self) -> Levels {
+        let allowed = self.allow.iter().map(|&rules| (rules, true));
+        let mut choices: Vec<_> =
+            allowed.chain(self.deny.iter().map(|&rules| (rules, false))).collect();
+        choices.sort_by_key(|&(rules, _)| rules != Rules::ALL);
+        choices.into_iter().fold(Levels::default(), |levels, (rules, allow)| {
+            if allow { levels.allow(rules) } else { levels.deny(rules) }
+        })
+    }
+
+    /// The assembler's options for an output of this form.
+    pub(crate) fn options(&self, form: Option<Form>) -> Result<Options> {
+        let feature = |option: &str, given: Option<bool>, of: fn(TargetId) -> Feature| {
+            let in_target = self.target.map(of).filter(|&feature| feature != Feature::Any);
+            match (given, in_target.map(|feature| feature == Feature::On)) {
+                (Some(a), Some(b)) if a != b => {
+                    Err(Failure::usage(format!("`{option}` contradicts `--target`")))
+                }
+                (given, in_target) => Ok(given.or(in_target)),
+            }
+        };
+        let (waits, nops) =
+            (self.insert.contains(&Insertion::Waits), self.insert.contains(&Insertion::Nops));
+        Ok(Options {
+            target: self.processor(),
+            format: if let Some(Form::Object(format)) = form { Some(format) } else { None },
+            raw: form == Some(Form::Raw),
+            dialect: match self.dialect {
+                DialectName::Llvm => Dialect::Llvm,
+                DialectName::Clrx => Dialect::Clrx,
+            },
+            xnack: feature("--xnack", self.xnack, |id| id.xnack)?,
+            sram_ecc: feature("--sram-ecc", self.sram_ecc, |id| id.sram_ecc)?,
+            driver_version: self.driver_build.map(DriverBuild::number),
+            include_dirs: self.include_dirs.clone(),
+            defines: self.defines.clone(),
+            levels: self.levels(),
+            insert: Insert { waits, nops },
+            altmacro: match self.altmacro {
+                None => AltMacro::Auto,
+                Some(AltMacroName::Old) => AltMacro::Old,
+                Some(AltMacroName::New) => AltMacro::New,
+            },
+            ..Options::default()
+        })
+    }
+
+    pub(crate) fn source(&self, bytes: Vec<u8>) -> Source {
+        Source::new(self.name(), self.file.parent().unwrap_or(Path::new("")), bytes)
+    }
+
+    /// Assembles the file's contents, and prints the diagnostics.
+    pub(crate) fn assemble(
+        &self,
+        bytes: Vec<u8>,
+        options: &Options,
+        console: Console,
+    ) -> Result<Output> {
+        let assembly = text::assemble(self.source(bytes), options);
+        console.diagnostics(&self.name(), &assembly.diagnostics);
+        assembly.output.ok_or(Failure::Reported)
+    }
+
+    /// The file as a code object. If it is source, it is assembled with `options`.
+    pub(crate) fn load(&self, options: &Options, console: Console) -> Result<Loaded> {
+        let (bytes, target, lines) = match self.read()? {
+            bytes if is_binary(&bytes) => (bytes, self.processor(), Vec::new()),
+            source => {
+                let Output { bytes, id, lines, .. } = self.assemble(source, options, console)?;
+                (bytes, Some(id.target), lines)
+            }
+        };
+        Ok(Loaded { object: parse(&self.file, &bytes, target)?, bytes, lines })
+    }
+}
+
+/// Whether a file is no source. Text in UTF-16 has zero bytes too, but is left to the assembler,
+/// which says what it is.
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    CodeObject::is_binary(bytes)
+        || bytes.contains(&0) && !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+pub(crate) fn parse(path: &Path, bytes: &[u8], target: Option<Target>) -> Result<CodeObject> {
+    CodeObject::read(bytes, target)
+        .map_err(|error| Failure::fault(format!("`{}`: {error}", files::name(path))))
+}
+
+/// The processor of raw code, which only the user knows.
+pub(crate) fn raw_target(target: Option<TargetId>) -> Result<TargetId> {
+    target.ok_or_else(|| Failure::usage("raw code names no processor; add `--target`"))
+}
+
+/// What `raw` means for a code object.
+pub(crate) fn code_section(object: &CodeObject) -> Vec<u8> {
+    let sections = object.image.sections.iter().filter(|section| section.kind == SectionKind::Code);
+    sections.flat_map(|section| section.bytes.iter().copied()).collect()
+}
