@@ -17,6 +17,7 @@ mod info;
 mod kernel;
 mod launch;
 mod module;
+mod patch;
 mod selector;
 mod source_map;
 
@@ -30,8 +31,7 @@ pub use emulator::Emulator;
 pub use error::{Error, ErrorKind, Result};
 pub use function::Function;
 pub use gcn_isa::{Target, UnknownTarget};
-#[allow(unused_imports, unreachable_pub)]
-pub use gcn_macros::*;
+pub use gcn_macros::gcn_kernel;
 pub use gcn_object::{Format, Limit, Resources, UnknownFormat};
 pub use grid::{Extent, Grid};
 pub use info::Backend;

@@ -6,6 +6,7 @@ pub use gcn_object::{Limit, Resources};
 
 use crate::arg::Given;
 pub use crate::emulate::{HostArg, emulate, host_local, host_slice, host_slice_mut, host_value};
+pub use crate::patch::{Integer, Patch, fitting, integer, patch_code, patch_listing, text};
 pub use crate::source_map::{SourceMap, Watch, source_map, watch};
 use crate::{
     Arg, Argument, ArgumentKind, Binary, Device, DeviceSlice, DeviceSliceMut, Error, Format,

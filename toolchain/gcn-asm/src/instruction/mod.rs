@@ -25,7 +25,9 @@ pub(crate) use fixup::{Fixup, Slot};
 use matcher::Matcher;
 use mnemonic::Mnemonic;
 pub(crate) use syntax::{Deferred, Number, Symbols, Term, Value};
-pub(crate) use vocabulary::{Shape, is_modifier_flag, is_modifier_key, is_operand_function, shape};
+pub(crate) use vocabulary::{
+    Shape, is_modifier_flag, is_modifier_key, is_operand_function, modifier_names, shape,
+};
 
 use crate::Diagnostic;
 

@@ -66,6 +66,11 @@ pub(crate) fn is_modifier_flag(name: &str) -> bool {
     flags().any(|flag| flag == positive)
 }
 
+/// The name of every modifier.
+pub(crate) fn modifier_names() -> impl Iterator<Item = &'static str> {
+    keys().chain(flags())
+}
+
 pub(super) fn keys() -> impl Iterator<Item = &'static str> {
     let named = Modifier::all().filter(|modifier| {
         !matches!(

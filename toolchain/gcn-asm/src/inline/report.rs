@@ -1,0 +1,218 @@
+//! Merges what the binaries of a kernel have to say, so that one mistake gives one message.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use gcn_isa::Target;
+use gcn_object::Format;
+
+use super::limits::MESSAGES;
+use super::output::{Line, Message};
+use super::token::{Origin, Span};
+use super::{Context, Diagnostic};
+use crate::{Note, Place};
+
+type Pair = (Target, Format);
+
+struct Entry {
+    diagnostic: Diagnostic,
+    /// Those that it concerns. A mistake in the syntax or the signature has none.
+    binaries: Vec<Pair>,
+    /// The other calls, in the kernel itself, through which the same goes wrong.
+    calls: Vec<Span>,
+}
+
+#[derive(Default)]
+pub(super) struct Report {
+    entries: Vec<Entry>,
+    index: HashMap<(Option<Span>, Option<&'static str>, String), usize>,
+    /// The binary that is being built.
+    pub(super) binary: Option<Pair>,
+    errors: usize,
+}
+
+impl Report {
+    pub(super) fn add(&mut self, diagnostic: Diagnostic) {
+        // Targets, registers and loop rounds differ in numbers only.
+        let message = match self.binary {
+            Some((target, format)) => {
+                diagnostic.message.replace(target.name(), "").replace(format.name(), "")
+            }
+            None => diagnostic.message.clone(),
+        };
+        self.add_as(diagnostic, message.replace(|c: char| c.is_ascii_digit(), ""));
+    }
+
+    pub(super) fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        diagnostics.into_iter().for_each(|diagnostic| self.add(diagnostic));
+    }
+
+    /// `kind` tells this mistake from others that the same rule finds at the same place.
+    pub(super) fn add_as(&mut self, diagnostic: Diagnostic, kind: String) {
+        self.errors += usize::from(diagnostic.is_error());
+        let index = *self
+            .index
+            .entry((diagnostic.place, diagnostic.rule, kind))
+            .or_insert(self.entries.len());
+        let Some(entry) = self.entries.get_mut(index) else {
+            return self.entries.push(Entry {
+                diagnostic,
+                binaries: Vec::from_iter(self.binary),
+                calls: Vec::new(),
+            });
+        };
+        if let Some(binary) = self.binary.filter(|binary| !entry.binaries.contains(binary)) {
+            entry.binaries.push(binary);
+        }
+        if let Some(call) = outermost_call(&diagnostic)
+            && Some(call) != outermost_call(&entry.diagnostic)
+            && entry.calls.len() < MESSAGES
+            && !entry.calls.contains(&call)
+        {
+            entry.calls.push(call);
+        }
+        if diagnostic.severity > entry.diagnostic.severity {
+            entry.diagnostic = diagnostic;
+        }
+    }
+
+    /// How many errors have been added, repeated ones included.
+    pub(super) fn errors(&self) -> usize {
+        self.errors
+    }
+
+    /// `all` lists the kernel's binaries.
+    pub(super) fn finish(mut self, context: Context<'_>, all: &[Pair]) -> Vec<Message> {
+        self.entries.sort_by_key(|entry| !entry.diagnostic.is_error());
+        let omitted = self.entries.split_off(MESSAGES.min(self.entries.len())).len();
+        self.entries.sort_by_key(|entry| entry.diagnostic.place);
+        let mut messages: Vec<_> =
+            self.entries.into_iter().map(|entry| entry.render(context, all)).collect();
+        if let Some(last) = messages.last_mut().filter(|_| omitted > 0) {
+            _ = write!(last.text, "\nnote: {omitted} more messages are not shown");
+        }
+        messages
+    }
+}
+
+fn outermost_call(diagnostic: &Diagnostic) -> Option<Span> {
+    diagnostic
+        .notes
+        .last()
+        .filter(|note| note.message.starts_with("in this call"))
+        .and_then(|note| note.place)
+}
+
+impl Entry {
+    fn render(self, context: Context<'_>, all: &[Pair]) -> Message {
+        let Entry { diagnostic, binaries, calls } = self;
+        let Diagnostic { severity, rule, place, message, help, notes } = diagnostic;
+        let mut shown =
+            crate::Diagnostic::new(severity, place.and_then(|span| context.in_file(span)), message)
+                .with_help(help);
+        let home = place.and_then(|span| context.line(span)).map(|line| line.file);
+        for Note { message, place } in &notes {
+            shown = match place.map(|span| (span, context.in_file(span))) {
+                Some((span, None)) => shown
+                    .with_note(None, format!("{message}: {}", context.cite(span, home.as_deref()))),
+                other => shown.with_note(other.and_then(|it| it.1), message),
+            };
+        }
+        if !calls.is_empty() {
+            let plural = if calls.len() == 1 { "" } else { "s" };
+            shown = shown.with_note(
+                None,
+                format!("the same goes wrong in {} more call{plural}", calls.len()),
+            );
+        }
+        if let Some(which) = concerned(&binaries, all, rule.is_some()) {
+            shown = shown.with_note(None, format!("this concerns {which}"));
+        }
+        // What stands in an included file is shown on the call that led there, or on the `include`.
+        let mut spans = place.into_iter().chain(
+            notes
+                .iter()
+                .filter(|note| note.message.starts_with("in this call"))
+                .filter_map(|note| note.place),
+        );
+        let span = spans.find(|span| context.in_file(*span).is_none()).or(place);
+        Message {
+            severity,
+            rule,
+            tokens: span.map(|span| context.callers_tokens(span)),
+            text: shown.to_string(),
+        }
+    }
+}
+
+/// Names some of a kernel's binaries. All of them go without saying, unless `always` is set.
+fn concerned(some: &[Pair], all: &[Pair], always: bool) -> Option<String> {
+    if some.is_empty() || some.len() == all.len() && !always {
+        return None;
+    }
+    let mut names: Vec<String> =
+        if all.iter().all(|pair| some.contains(pair) == some.iter().any(|it| it.0 == pair.0)) {
+            some.iter().map(|pair| pair.0.to_string()).collect()
+        } else if all.iter().all(|pair| some.contains(pair) == some.iter().any(|it| it.1 == pair.1))
+        {
+            some.iter().map(|pair| pair.1.to_string()).collect()
+        } else {
+            some.iter().map(|(target, format)| format!("{target} in {format}")).collect()
+        };
+    let mut seen = std::collections::HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    let last = names.pop()?;
+    Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
+}
+
+impl Context<'_> {
+    /// The place of tokens that lie in an included file.
+    fn in_file(&self, span: Span) -> Option<Place> {
+        let Origin::File(file, first) = &self.tokens.origins[span.first as usize] else {
+            return None;
+        };
+        let end = match &self.tokens.origins[span.last as usize] {
+            Origin::File(other, last) if other == file => last.end,
+            _ => first.end,
+        };
+        let file = &self.tokens.files[*file];
+        let (line, start) = file.line_at(first.start);
+        let text = file.text[start..].lines().next().unwrap_or_default();
+        let span = first.start - start..(end - start).min(text.len());
+        Some(Place { file: file.name.clone(), line, text: text.to_owned(), span })
+    }
+
+    pub(super) fn line(&self, span: Span) -> Option<Line> {
+        match &self.tokens.origins[span.first as usize] {
+            Origin::Caller(token) => self.caller.line(*token),
+            Origin::File(file, bytes) => {
+                let file = &self.tokens.files[*file];
+                Some(Line { file: file.name.clone(), number: file.line_at(bytes.start).0 })
+            }
+        }
+    }
+
+    /// Quotes the caller's tokens with their line. A second span would count as a second error.
+    fn cite(&self, span: Span, home: Option<&str>) -> String {
+        let quoted = self.tokens.quote(span);
+        match self.line(span) {
+            Some(line) if Some(line.file.as_str()) == home => {
+                format!("`{quoted}`, line {}", line.number)
+            }
+            Some(line) => format!("`{quoted}`, {}:{}", line.file, line.number),
+            None => format!("`{quoted}`"),
+        }
+    }
+
+    /// The first and the last of the caller's tokens that stand for `span`.
+    pub(super) fn callers_tokens(&self, span: Span) -> [super::TokenId; 2] {
+        [span.first, span.last].map(|mut index| {
+            loop {
+                match &self.tokens.origins[index as usize] {
+                    Origin::Caller(token) => break *token,
+                    Origin::File(file, _) => index = self.tokens.files[*file].included_at.first,
+                }
+            }
+        })
+    }
+}
