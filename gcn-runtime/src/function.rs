@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use gcn_object::{Access, Argument, ArgumentKind, Axis, Hidden, Kernel, Pointee};
+use gcn_object::{ArgumentKind, Axis, Dispatch, Hidden, Kernel};
 
 use crate::arg::Given;
 use crate::backend::{Call, Entry};
@@ -97,17 +97,13 @@ impl Function {
         Ok(Launch { completion: Some(completion?) })
     }
 
-    fn check(
-        &self,
-        grid: Grid,
-        args: &[Arg<'_>],
-    ) -> Result<(Cow<'_, Kernel>, gcn_object::Dispatch)> {
+    fn check(&self, grid: Grid, args: &[Arg<'_>]) -> Result<(Cow<'_, Kernel>, Dispatch)> {
         let Loaded { device, format, kernel, .. } = &*self.loaded;
+        let values: Vec<_> = args.iter().map(|arg| arg.0.to_value(|_| 0)).collect();
         let kernel = match kernel.arguments_unknown {
-            true => Cow::Owned(with_layout_of(args, kernel, *format)?),
+            true => Cow::Owned(kernel.assuming_parameters(*format, &values)),
             false => Cow::Borrowed(kernel),
         };
-        let values: Vec<_> = args.iter().map(|arg| arg.0.to_value(|_| 0)).collect();
         kernel.check_values(&values).map_err(|error| Error::input(error.to_string()))?;
         let mut lds = u128::from(kernel.header.lds);
         for (position, (parameter, arg)) in kernel.parameters().zip(args).enumerate() {
@@ -134,30 +130,6 @@ impl Function {
         }
         Ok((kernel, grid.resolve(&self.limits)?))
     }
-}
-
-/// Describes a kernel that has no metadata by the arguments that it is given.
-fn with_layout_of(args: &[Arg<'_>], kernel: &Kernel, format: Format) -> Result<Kernel> {
-    let declare = |arg: &Arg<'_>| match &arg.0 {
-        Given::Buffer { .. } => Argument::buffer("", Pointee::VOID, Access::ReadWrite),
-        Given::Local { .. } => Argument::local("", Pointee::Opaque { alignment: 16 }),
-        value => {
-            let size = value.bytes().len().try_into().unwrap_or(u32::MAX);
-            Argument::new("", "", ArgumentKind::Value(None), size)
-        }
-    };
-    let mut described = Kernel { arguments_unknown: false, ..kernel.clone() };
-    described.lay_out(format, args.iter().map(declare).collect(), false);
-    // Hand-written headers often leave the size at zero.
-    let given = described.parameters().map(Argument::end).max().unwrap_or(0);
-    if kernel.kernarg_size > 0 && given > kernel.kernarg_size {
-        return Err(Error::input(format!(
-            "the arguments take {given} bytes, and the kernel's header declares {}",
-            kernel.kernarg_size
-        )));
-    }
-    described.kernarg_size = described.kernarg_size.max(kernel.kernarg_size);
-    Ok(described)
 }
 
 impl fmt::Debug for Function {

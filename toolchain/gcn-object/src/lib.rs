@@ -37,7 +37,7 @@ mod validate;
 
 pub use abi::{
     Access, Argument, ArgumentKind, Axis, Dispatch, Entry, Hidden, HostValue, Limit, Packet,
-    Pointee, Resources, Scalar, Space, UserData, Value, ValueType,
+    Pointee, QueueValues, Resources, Scalar, Space, UserData, Value, ValueType,
 };
 pub use container::{CloverLayout, Details, DriverBuild, PointerWidth};
 pub use error::{Error, Result};

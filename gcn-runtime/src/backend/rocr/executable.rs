@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gcn_object::{ArgumentKind, CodeObject, Header, Hidden, Kernel, Packet};
+use gcn_object::{CodeObject, Kernel, Packet};
 
 use super::api::{Api, Handle, call};
 use super::memory::Allocation;
@@ -15,8 +15,6 @@ use crate::{Error, Format, Result};
 
 const ROUNDING_DEFAULT: u32 = 0;
 const SYMBOL_KERNEL_OBJECT: u32 = 22;
-/// The scratch bytes added for a stack of unknown size: what LLVM assumes before code object v5.
-const DYNAMIC_STACK: u32 = 16 << 10;
 
 pub(super) struct Loaded {
     executable: Retiring<Executable>,
@@ -114,29 +112,13 @@ impl Program for Loaded {
         let queue = self.executable.queue();
         let name = self.object.loader_name(kernel);
         let kernel_object = self.executable.kernel_object(queue.agent.handle, &name)?;
-        let stack = if kernel.header.dynamic_stack { DYNAMIC_STACK } else { 0 };
-        let scratch = kernel.header.scratch.saturating_add(stack).min(Header::MAX_SCRATCH);
-        let from_queue = (kernel.launch_arguments().iter())
-            .filter_map(|argument| {
-                let value = match argument.kind {
-                    ArgumentKind::Hidden(Hidden::Queue) => queue.address(),
-                    ArgumentKind::Hidden(Hidden::SharedBase) => queue.apertures()[0].into(),
-                    ArgumentKind::Hidden(Hidden::PrivateBase) => queue.apertures()[1].into(),
-                    _ => return None,
-                };
-                Some((argument.offset as usize, value.to_le_bytes(), argument.size as usize))
-            })
-            .collect();
-        Ok(Box::new(Symbol { loaded: self, kernel_object, scratch, from_queue }))
+        Ok(Box::new(Symbol { loaded: self, kernel_object }))
     }
 }
 
 struct Symbol {
     loaded: Arc<Loaded>,
     kernel_object: u64,
-    scratch: u32,
-    /// The hidden arguments that only the queue knows: offset, value and size.
-    from_queue: Vec<(usize, [u8; 8], usize)>,
 }
 
 impl Entry for Symbol {
@@ -145,15 +127,13 @@ impl Entry for Symbol {
         let values = call.values(|view| {
             view.memory_as::<Allocation>().map_or(0, |memory| memory.at(view.offset) as u64)
         });
+        let queue = self.loaded.executable.queue();
         let describe = |kernarg, block: &mut [u8]| {
             let lds = kernel
                 .fill_block(&dispatch, &values, kernarg, block)
                 .map_err(Error::invalid_code)?;
-            for &(offset, value, size) in &self.from_queue {
-                let place = block.iter_mut().skip(offset).take(size);
-                place.zip(value).for_each(|(place, byte)| *place = byte);
-            }
-            let Self { kernel_object, scratch, .. } = *self;
+            kernel.fill_queue_values(queue.values(), block);
+            let (kernel_object, scratch) = (self.kernel_object, kernel.header.launch_scratch());
             let header = Packet::IN_ORDER;
             Ok(Packet {
                 header,
@@ -165,7 +145,6 @@ impl Entry for Symbol {
                 completion_signal: 0,
             })
         };
-        let queue = self.loaded.executable.queue();
         // SAFETY: the code and the buffers are `Retiring`, and the caller vouches for the kernel.
         let signal = unsafe { queue.submit(kernel.block_size(), describe)? };
         Ok(Box::new(Queued { signal, queue: queue.clone() }))

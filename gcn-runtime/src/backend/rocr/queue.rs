@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Release};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use gcn_object::Packet;
+use gcn_object::{Packet, QueueValues};
 
 use super::agent::{Agent, Block, Place};
 use super::api::{Api, Handle, RawQueue, call};
@@ -233,15 +233,11 @@ impl Queue {
         ring.drop_unused();
     }
 
-    /// What a kernel gets as its queue pointer.
-    pub(super) fn address(&self) -> u64 {
-        self.raw as u64
-    }
-
-    /// The high halves of the flat addresses of LDS and of scratch memory.
-    pub(super) fn apertures(&self) -> [u32; 2] {
+    pub(super) fn values(&self) -> QueueValues {
         // SAFETY: a queue of ROCr is the start of an `amd_queue_t`, where these never change.
-        unsafe { self.raw.byte_add(APERTURES_OFFSET).cast::<[u32; 2]>().read() }
+        let [shared_base, private_base] =
+            unsafe { self.raw.byte_add(APERTURES_OFFSET).cast::<[u32; 2]>().read() };
+        QueueValues { address: self.raw as u64, shared_base, private_base }
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -35,30 +35,6 @@ impl<'a> Argument<'a> {
     }
 }
 
-/// Gives a kernel without metadata the parameters that C would have for these arguments.
-pub(super) fn assume_parameters(kernel: &mut gcn_object::Kernel, arguments: &[Argument<'_>]) {
-    let mut end = 0u32;
-    for argument in arguments {
-        let mut parameter = match argument {
-            Argument::Bytes(bytes) => {
-                let size = bytes.len().min(u16::MAX.into()) as u32;
-                gcn_object::Argument::new("", "", ArgumentKind::Value(None), size)
-            }
-            Argument::Buffer { .. } => {
-                gcn_object::Argument::buffer("", Pointee::VOID, gcn_object::Access::ReadWrite)
-            }
-            Argument::Local(_) => {
-                gcn_object::Argument::local("", Pointee::Opaque { alignment: 16 })
-            }
-        };
-        let alignment = parameter.size.next_power_of_two().min(128);
-        parameter.offset = end.checked_next_multiple_of(alignment).unwrap_or(end);
-        end = parameter.end();
-        kernel.arguments.push(parameter);
-    }
-    kernel.kernarg_size = kernel.kernarg_size.max(end);
-}
-
 /// Gives each buffer an address, far from the others so that a stray index hits none of them.
 /// Buffers that overlap in the host overlap alike for the kernel.
 pub(super) fn place<'a>(

@@ -1,11 +1,10 @@
 //! A driver's work: loading a code object, and preparing the memory of each launch.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use gcn_isa::Target;
-use gcn_object::{CodeObject, Dispatch, Header, Hidden, Packet, SectionKind, SymbolKind};
+use gcn_object::{CodeObject, Dispatch, Packet, QueueValues, SectionKind, SymbolKind};
 
 use super::arguments::{self, Argument};
 use crate::dispatch::{self, Job, Names, Spares};
@@ -14,8 +13,6 @@ use crate::{Buffer, Error, Listener, Options, Outcome, SourceMap};
 
 /// The most bytes of an argument block. Drivers allow a few thousand.
 const MAX_BLOCK: usize = 1 << 20;
-/// What a kernel whose stack has no known bound gets per work-item, beyond its header's figure.
-const DYNAMIC_STACK: u32 = 16 << 10;
 /// The size of `amd_queue_t`.
 const QUEUE_SIZE: usize = 256;
 
@@ -117,12 +114,12 @@ impl Kernel {
         options: &Options,
         listener: &mut dyn Listener,
     ) -> Result<Outcome, Error> {
-        let mut kernel = Cow::Borrowed(&self.kernel);
-        if kernel.arguments_unknown && kernel.arguments.is_empty() {
-            arguments::assume_parameters(kernel.to_mut(), arguments);
-        }
-        check_workgroup(&kernel, dispatch)?;
-        let (mut regions, values) = arguments::place(&kernel, arguments)?;
+        check_workgroup(&self.kernel, dispatch)?;
+        let (mut regions, values) = arguments::place(&self.kernel, arguments)?;
+        let kernel = match self.kernel.arguments_unknown {
+            true => &self.kernel.assuming_parameters(self.program.object().format, &values),
+            false => &self.kernel,
+        };
         let size = kernel.block_size();
         if size > MAX_BLOCK {
             let cause = format!("the arguments take {size} bytes; the limit is {MAX_BLOCK}");
@@ -131,14 +128,15 @@ impl Kernel {
         let mut block = vec![0; size];
         let lds = kernel.fill_block(dispatch, &values, layout::KERNARG, &mut block);
         let lds = lds.map_err(Error::refused)?;
-        fill_driver_values(&kernel, &mut block);
+        let Apertures { shared: shared_base, private: private_base } = Apertures::DEFAULT;
+        let queue = QueueValues { address: layout::QUEUE, shared_base, private_base };
+        kernel.fill_queue_values(queue, &mut block);
 
         let header = &kernel.header;
-        let stack = if header.dynamic_stack { DYNAMIC_STACK } else { 0 };
         let packet = Packet {
             header: Packet::IN_ORDER,
             dispatch: *dispatch,
-            scratch: header.scratch.saturating_add(stack).min(Header::MAX_SCRATCH),
+            scratch: header.launch_scratch(),
             lds,
             kernel_object: self.header_address,
             kernarg: layout::KERNARG,
@@ -191,18 +189,5 @@ fn check_workgroup(kernel: &gcn_object::Kernel, dispatch: &Dispatch) -> Result<(
             "`{name}` requires workgroups of {required:?}, but the launch has {given:?}"
         ))),
         _ => Ok(()),
-    }
-}
-
-/// The hidden arguments that depend on the device, and not on the launch.
-fn fill_driver_values(kernel: &gcn_object::Kernel, block: &mut [u8]) {
-    for (hidden, value) in [
-        (Hidden::SharedBase, Apertures::DEFAULT.shared.into()),
-        (Hidden::PrivateBase, Apertures::DEFAULT.private.into()),
-        (Hidden::Queue, layout::QUEUE),
-    ] {
-        let Some(argument) = kernel.hidden(hidden) else { continue };
-        let place = block.iter_mut().skip(argument.offset as usize).take(argument.size as usize);
-        place.zip(value.to_le_bytes()).for_each(|(byte, value)| *byte = value);
     }
 }

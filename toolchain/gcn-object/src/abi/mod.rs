@@ -1,6 +1,7 @@
 //! The contract between a driver and a kernel: entry registers, arguments and launches.
 
 mod argument;
+mod driver;
 mod entry;
 mod hidden;
 mod launch;
@@ -10,6 +11,7 @@ mod resources;
 pub(crate) mod user_data;
 
 pub use argument::{Access, Argument, ArgumentKind, Pointee, Scalar, Space, ValueType};
+pub use driver::QueueValues;
 pub use entry::{Axis, Entry};
 pub use hidden::Hidden;
 pub use launch::{Dispatch, HostValue, Value};
