@@ -1,5 +1,6 @@
 //! PoCL, the OpenCL for CPUs that gives the reference results and times.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use ocl::core::{self, ArgVal};
@@ -25,11 +26,11 @@ pub struct Finished {
 impl Program {
     /// Builds `source` as OpenCL C 1.2.
     pub fn build(source: &str) -> Self {
-        Self::build_on(platform(), source).unwrap_or_else(|error| panic!("PoCL: {error}"))
+        Self::try_build(source).unwrap_or_else(|error| panic!("PoCL: {error}"))
     }
 
-    fn build_on(platform: Platform, source: &str) -> ocl::Result<Self> {
-        let device = Device::first(platform)?;
+    fn try_build(source: &str) -> ocl::Result<Self> {
+        let (platform, device) = *DEVICE;
         let context = Context::builder().platform(platform).devices(device).build()?;
         let program =
             ocl::Program::builder().src(source).cmplr_opt("-cl-std=CL1.2").build(&context)?;
@@ -104,6 +105,12 @@ fn read(buffer: &Buffer<u8>) -> ocl::Result<Vec<u8>> {
     buffer.read(&mut bytes).enq()?;
     Ok(bytes)
 }
+
+/// Found once, because PoCL tells a second thread that it has no devices while it starts.
+static DEVICE: LazyLock<(Platform, Device)> = LazyLock::new(|| {
+    let platform = platform();
+    (platform, Device::first(platform).expect("PoCL has a device"))
+});
 
 fn platform() -> Platform {
     let is_pocl =
