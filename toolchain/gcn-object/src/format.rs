@@ -6,6 +6,7 @@ use std::str::FromStr;
 use gcn_isa::{Target, TargetSet};
 
 use crate::HeaderKind;
+use crate::error::ensure;
 
 /// A container together with its ABI: what a driver loads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,7 +88,7 @@ impl Format {
     #[doc(hidden)]
     pub const fn targets(self) -> TargetSet {
         use Target::*;
-        let vega = TargetSet::of(&[Gfx900, Gfx902, Gfx904, Gfx906]);
+        let vega = TargetSet::of(&[Gfx900, Gfx902, Gfx904, Gfx906, Gfx90c]);
         match self {
             Self::HsaV2 => TargetSet::ALL.but(TargetSet::CDNA).but(TargetSet::of(&[Gfx909])),
             Self::HsaV3 => TargetSet::ALL.but(TargetSet::GFX942),
@@ -106,6 +107,12 @@ impl Format {
     /// Whether some driver loads the format on the target.
     pub const fn supports(self, target: Target) -> bool {
         target.is(self.targets())
+    }
+
+    pub(crate) fn check_supports(self, target: Target) -> crate::Result<()> {
+        let targets = self.targets();
+        ensure!(self.supports(target), "no driver loads {self} on {target}; it is for {targets}");
+        Ok(())
     }
 
     /// The structure that describes a kernel to the driver, where the format has one.

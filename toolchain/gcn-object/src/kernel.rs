@@ -2,7 +2,7 @@
 
 use gcn_isa::Target;
 
-use crate::{Argument, ArgumentKind, Header, Hidden, Location, Resources};
+use crate::{Argument, ArgumentKind, Header, Hidden, Location, Native, Resources};
 
 /// A kernel: its header, its arguments, and where its code lies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Kernel {
     pub vector_type_hint: String,
     /// AMDCL2: it launches kernels itself.
     pub enqueues: bool,
+    /// What its container records of it beyond the above.
+    pub native: Native,
     /// Where its header structure lies in the image, if the format has one.
     pub header_location: Option<Location>,
     /// Where its first instruction lies in the image.

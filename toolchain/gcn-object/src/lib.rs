@@ -24,6 +24,7 @@
 
 mod abi;
 mod container;
+mod convert;
 mod discover;
 mod error;
 mod format;
@@ -39,7 +40,10 @@ pub use abi::{
     Access, Argument, ArgumentKind, Axis, Dispatch, Entry, Hidden, HostValue, Limit, Packet,
     Pointee, QueueValues, Resources, Scalar, Space, UserData, Value, ValueType,
 };
-pub use container::{CloverLayout, Details, DriverBuild, PointerWidth};
+pub use container::{
+    CatalystKernel, CatalystOptions, CloverArgument, CloverKernel, CloverLayout, Details,
+    DriverBuild, Native, PointerWidth,
+};
 pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};
 pub use header::{

@@ -97,12 +97,6 @@ impl CodeObject {
         self.kernels.push(kernel);
     }
 
-    /// The same kernels in another format.
-    pub fn convert(&self, format: Format) -> Result<Self> {
-        crate::error::ensure!(format == self.format, "{} cannot become {format}", self.format);
-        Ok(self.clone())
-    }
-
     /// The processor.
     pub const fn target(&self) -> Target {
         self.id.target

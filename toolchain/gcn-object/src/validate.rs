@@ -56,12 +56,7 @@ impl CodeObject {
 
     /// What holds for every object that works, whether it was read or is to be written.
     pub(crate) fn check(&self) -> Result<()> {
-        let (format, target) = (self.format, self.target());
-        ensure!(
-            format.supports(target),
-            "no driver loads {format} on {target}; the format is for {}",
-            format.targets()
-        );
+        self.format.check_supports(self.target())?;
         let mut names = HashSet::new();
         for kernel in &self.kernels {
             ensure!(names.insert(&kernel.name), "there are two kernels named `{}`", kernel.name);

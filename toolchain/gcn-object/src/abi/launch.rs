@@ -1,7 +1,7 @@
 //! Filling the argument block, as a driver does.
 
 use super::layout::align;
-use super::user_data::{ARGUMENTS, CONSTANT_TABLE, LAUNCH_CONSTANTS, buffer_descriptor};
+use super::user_data::{ARGUMENTS, CONSTANT_TABLE, LAUNCH_CONSTANTS, UAV_TABLE, buffer_descriptor};
 use crate::error::{bail, ensure, error};
 use crate::{Argument, ArgumentKind, Kernel, Result};
 
@@ -42,13 +42,15 @@ pub enum HostValue {
 
 impl Kernel {
     /// The bytes that [`Kernel::fill_block`] writes: the arguments, padded to 16 bytes, then the
-    /// structures that are passed by address.
+    /// structures that are passed by address, or Catalyst's constants.
     pub fn block_size(&self) -> usize {
         let copies = self.arguments.iter().map(|argument| match argument.kind {
             ArgumentKind::Indirect { size } => align(size, 16) as usize,
             _ => 0,
         });
-        align(self.kernarg_size, 16) as usize + copies.sum::<usize>()
+        align(self.kernarg_size, 16) as usize
+            + copies.sum::<usize>()
+            + self.native.constants().map_or(0, |(_, bytes)| bytes.len().next_multiple_of(16))
     }
 
     /// Explains why `values` do not suit the kernel's parameters.
@@ -107,6 +109,10 @@ impl Kernel {
                 put_number(block, argument, hidden.value(dispatch, lds - self.header.lds))?;
             }
         }
+        if let Some((id, bytes)) = self.native.constants() {
+            put(block, copy, bytes)?;
+            put(block, UAV_TABLE + 32 * id, &buffer_descriptor(address + u64::from(copy)))?;
+        }
         if !self.header.user_data.is_empty() {
             for (slot, offset) in [(0, LAUNCH_CONSTANTS), (16, ARGUMENTS)] {
                 put(block, CONSTANT_TABLE + slot, &buffer_descriptor(address + u64::from(offset)))?;
@@ -120,9 +126,11 @@ impl Kernel {
     pub fn host_values(&self, dispatch: &Dispatch, values: &[Value<'_>]) -> Result<Vec<HostValue>> {
         let mut block = vec![0; self.block_size()];
         let lds = self.fill_block(dispatch, values, 0, &mut block)?;
+        let parameters: Vec<_> = self.parameters().collect();
         let host_value = |argument: &Argument| {
-            let index = self.parameters().position(|parameter| parameter.offset == argument.offset);
-            let passed = index.filter(|_| self.original.is_none()).map(|index| values[index]);
+            let index = parameters.iter().position(|parameter| parameter.offset == argument.offset);
+            let passed = index.filter(|&index| parameters[index].kind == argument.kind);
+            let passed = passed.map(|index| values[index]);
             match (argument.kind, index, passed) {
                 (ArgumentKind::Buffer { .. }, Some(index), _) => HostValue::Buffer(index),
                 (ArgumentKind::Indirect { .. }, _, Some(Value::Bytes(bytes))) => {

@@ -35,6 +35,12 @@ impl<'a> Reader<'a> {
         Ok(taken)
     }
 
+    /// A count of 32 bits, and then so many elements of `size` bytes.
+    pub(crate) fn counted(&mut self, size: u64) -> Result<&'a [u8]> {
+        let count = self.number(4)?;
+        self.take(count * size)
+    }
+
     /// Skips padding, which may be missing at the end.
     pub(crate) fn align(&mut self, alignment: usize) {
         self.position = self.position.next_multiple_of(alignment);

@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::error::error;
-use crate::{Error, Result};
+use crate::{CatalystKernel, CloverKernel, Error, Result};
 
 /// The width of a pointer on the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,4 +106,26 @@ pub struct Details {
     pub printf: Vec<String>,
     /// Why a driver cannot load the file that this was read from. Writing it anew may mend that.
     pub defect: Option<Error>,
+}
+
+/// A container's own description of a kernel, where that says more than a
+/// [`Kernel`](crate::Kernel) does. It is written as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Native {
+    /// It is derived from the kernel.
+    #[default]
+    None,
+    /// AMDCL2's metadata record.
+    Amdcl2(Vec<u8>),
+    /// Clover's arguments and registers.
+    Clover(CloverKernel),
+    /// Catalyst's metadata and notes.
+    Catalyst(CatalystKernel),
+}
+
+impl Native {
+    /// The constants that a launch has to provide in a buffer, and that buffer's id.
+    pub(crate) const fn constants(&self) -> Option<&(u32, Arc<[u8]>)> {
+        if let Self::Catalyst(kernel) = self { kernel.constants.as_ref() } else { None }
+    }
 }

@@ -2,6 +2,8 @@
 
 pub(crate) mod amdcl2;
 mod bytes;
+mod catalyst;
+mod clover;
 mod details;
 mod elf;
 mod hsa;
@@ -10,7 +12,9 @@ mod original;
 use gcn_isa::Target;
 use object::elf::EM_AMDGPU;
 
-pub use details::{CloverLayout, Details, DriverBuild, PointerWidth};
+pub use catalyst::{CatalystKernel, CatalystOptions};
+pub use clover::{CloverArgument, CloverKernel};
+pub use details::{CloverLayout, Details, DriverBuild, Native, PointerWidth};
 
 use crate::error::{bail, ensure};
 use crate::{CodeObject, Format, Result};
@@ -25,6 +29,7 @@ impl CodeObject {
     /// Whether the bytes start like a code object, and so are no source text.
     pub fn is_binary(bytes: &[u8]) -> bool {
         [ELF, BITCODE].iter().chain(&BUNDLES).any(|magic| bytes.starts_with(magic))
+            || clover::is_clover(bytes)
     }
 
     /// Reads any format. `target` is needed for Clover, whose files name no GPU; for the others
@@ -37,11 +42,15 @@ impl CodeObject {
              --unbundle`, or compile with `--no-gpu-bundle-output`"
         );
         ensure!(!bytes.starts_with(BITCODE), "the file is LLVM bitcode; compile it for a GPU");
+        if clover::is_clover(bytes) {
+            return clover::read(bytes, target);
+        }
         ensure!(bytes.starts_with(ELF), "the file is no HSA, AMDCL2, Catalyst or Clover binary");
         let elf = Elf::read(bytes)?;
         match elf.machine {
             EM_AMDGPU => hsa::read(&elf, bytes.len()),
             amdcl2::MACHINE_32 | amdcl2::MACHINE_64 => amdcl2::read(&elf, target),
+            machine if catalyst::is_machine(machine) => catalyst::read(&elf, target),
             machine => bail!("the ELF file is for machine {machine}, which is no AMD GCN GPU"),
         }
     }
@@ -54,8 +63,9 @@ impl CodeObject {
         object.check()?;
         match self.format {
             Format::Amdcl2 => amdcl2::write(&object),
-            format if format.is_hsa() => hsa::write(&object),
-            format => bail!("{format} cannot be written"),
+            Format::Clover | Format::CloverOld => clover::write(&object),
+            Format::Catalyst => catalyst::write(&object),
+            _ => hsa::write(&object),
         }
     }
 }

@@ -1,42 +1,47 @@
-//! The section in which a converted object keeps the arguments that its kernels had before.
-//! Drivers ignore it.
+//! The section that keeps what a container cannot say of a kernel's arguments: what they were
+//! before a conversion and, for Clover, their names and types. Drivers ignore it.
 
 use std::collections::HashMap;
 
 use object::elf::SHT_PROGBITS;
 
 use super::elf::{Elf, ElfSection};
-use crate::error::{bail, error};
-use crate::metadata::read_argument;
-use crate::{CodeObject, Metadata, Result};
+use crate::error::error;
+use crate::{Argument, CodeObject, Format, Kernel, Metadata, Result};
 
 const NAME: &str = ".gcn.arguments";
 
-/// A map from each converted kernel's name to its arguments, as HSA's metadata would list them.
+/// The kernels in question, as HSA's metadata would list them.
 pub(crate) fn section(object: &CodeObject) -> Result<Option<ElfSection<'static>>> {
-    let mut entries = Vec::new();
-    for kernel in &object.kernels {
-        if let Some(arguments) = &kernel.original {
-            let list = arguments.iter().map(Metadata::of_argument).collect::<Result<_>>()?;
-            entries.push((kernel.name.clone(), Metadata::Array(list)));
-        }
+    let is_named = |kernel: &Kernel| {
+        kernel.required_workgroup.is_some() || kernel.parameters().any(|a| !a.name.is_empty())
+    };
+    let needs =
+        |k: &&Kernel| k.original.is_some() || object.format == Format::Clover && is_named(k);
+    let kernels: Vec<_> = object.kernels.iter().filter(needs).collect();
+    if kernels.is_empty() {
+        return Ok(None);
     }
-    let bytes = (!entries.is_empty()).then(|| Metadata::Map(entries).to_message_pack());
-    Ok(bytes.map(|bytes| ElfSection::new(NAME, SHT_PROGBITS, 0, 1, bytes)))
+    let bytes = Metadata::of_signatures(&kernels)?.to_message_pack();
+    Ok(Some(ElfSection::new(NAME, SHT_PROGBITS, 0, 1, bytes)))
 }
 
 pub(crate) fn read(elf: &Elf<'_>, object: &mut CodeObject) -> Result<()> {
     let Some(section) = elf.section(NAME) else { return Ok(()) };
-    let Metadata::Map(entries) = Metadata::from_message_pack(&section.bytes)? else {
-        bail!("the section `{NAME}` holds no map")
-    };
-    let mut lists: HashMap<_, _> = entries.into_iter().collect();
+    let listed = Metadata::from_message_pack(&section.bytes).and_then(|m| m.kernels(Format::HsaV4));
+    let listed = listed.map_err(|cause| error!("the section `{NAME}`: {cause}"))?.into_iter();
+    let mut listed: HashMap<_, _> = listed.map(|l| (l.kernel.name.clone(), l.kernel)).collect();
     for kernel in &mut object.kernels {
-        if let Some(list) = lists.remove(&kernel.name) {
-            let arguments: Result<_> = list.elements().iter().map(read_argument).collect();
-            kernel.original = Some(arguments.map_err(|cause| error!("`{NAME}`: {cause}"))?);
-            kernel.check_arguments().map_err(|cause| cause.in_kernel(&kernel.name))?;
+        let Some(signature) = listed.remove(&kernel.name) else { continue };
+        let place = |a: &Argument| (a.offset, a.size, std::mem::discriminant(&a.kind));
+        if signature.arguments.iter().map(place).eq(kernel.arguments.iter().map(place)) {
+            kernel.arguments = signature.arguments;
+        } else {
+            kernel.original = Some(signature.arguments);
         }
+        signature.required_workgroup.inspect(|&size| kernel.require_workgroup(size));
+        kernel.kernarg_size = kernel.kernarg_size.max(signature.kernarg_size);
+        kernel.check_arguments().map_err(|cause| cause.in_kernel(&kernel.name))?;
     }
     Ok(())
 }

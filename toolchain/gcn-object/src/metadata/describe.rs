@@ -43,8 +43,8 @@ impl Entries {
     }
 }
 
-/// The metadata that tells a driver about the object's kernels.
-pub(crate) fn describe(object: &CodeObject) -> Result<Metadata> {
+/// The entries that name the version and the target.
+pub(crate) fn identity(object: &CodeObject) -> Vec<(String, Metadata)> {
     let mut root = Entries::new(Schema::of(object.format));
     let minor = match object.format {
         Format::HsaV2 | Format::HsaV3 => 0,
@@ -55,6 +55,12 @@ pub(crate) fn describe(object: &CodeObject) -> Result<Metadata> {
     if object.format.has_any_feature() {
         root.put("amdhsa.target", format!("amdgcn-amd-amdhsa--{}", object.id).as_str());
     }
+    root.entries
+}
+
+/// The metadata that tells a driver about the object's kernels.
+pub(crate) fn describe(object: &CodeObject) -> Result<Metadata> {
+    let mut root = Entries { entries: identity(object), schema: Schema::of(object.format) };
     if !object.details.printf.is_empty() {
         let formats = object.details.printf.iter().map(|format| format.as_str().into());
         root.put("amdhsa.printf", Metadata::Array(formats.collect()));
@@ -82,7 +88,7 @@ fn describe_kernel(object: &CodeObject, kernel: &Kernel) -> Result<Metadata> {
 
     let arguments = match schema {
         Schema::V2 => describe_in_order(&kernel.arguments)?,
-        Schema::V3 => kernel.arguments.iter().map(Metadata::of_argument).collect::<Result<_>>()?,
+        Schema::V3 => describe_at_offsets(&kernel.arguments)?,
     };
     if !arguments.is_empty() {
         map.put(".args", Metadata::Array(arguments));
@@ -134,10 +140,24 @@ fn describe_in_order(arguments: &[Argument]) -> Result<Vec<Metadata>> {
     Ok(list)
 }
 
+fn describe_at_offsets(arguments: &[Argument]) -> Result<Vec<Metadata>> {
+    let maps = arguments.iter().map(|argument| describe_argument(argument, Schema::V3));
+    maps.map(|map| Ok(Metadata::Map(map?.entries))).collect()
+}
+
 impl Metadata {
-    /// An argument in v3's vocabulary.
-    pub(crate) fn of_argument(argument: &Argument) -> Result<Self> {
-        Ok(Self::Map(describe_argument(argument, Schema::V3)?.entries))
+    /// Just what a launch of the kernels has to know, in v3's vocabulary.
+    pub(crate) fn of_signatures(kernels: &[&Kernel]) -> Result<Self> {
+        let mut list = Vec::new();
+        for kernel in kernels {
+            let mut map = Entries::new(Schema::V3);
+            map.put(".name", kernel.name.as_str());
+            map.put(".args", Self::Array(describe_at_offsets(kernel.launch_arguments())?));
+            map.put(".kernarg_segment_size", kernel.kernarg_size);
+            kernel.required_workgroup.inspect(|&size| map.put(".reqd_workgroup_size", size));
+            list.push(Self::Map(map.entries));
+        }
+        Ok(Self::Map(vec![("amdhsa.kernels".to_owned(), Self::Array(list))]))
     }
 }
 

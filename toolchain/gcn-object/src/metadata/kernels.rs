@@ -141,11 +141,6 @@ fn read_kernel(fields: Fields<'_>) -> Result<Described> {
     Ok(Described { kernel, symbol, missing: missing.map(|key| fields.schema.name(key)) })
 }
 
-/// An argument in v3's vocabulary.
-pub(crate) fn read_argument(map: &Metadata) -> Result<Argument> {
-    argument(Fields { map, schema: Schema::V3 }, 0)
-}
-
 /// `end` is that of the argument before, from which v2 computes the offset.
 fn argument(fields: Fields<'_>, end: u32) -> Result<Argument> {
     let size = fields.required(".size")?;

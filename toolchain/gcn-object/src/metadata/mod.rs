@@ -6,8 +6,8 @@ mod keys;
 mod message_pack;
 mod yaml;
 
-pub(crate) use describe::describe;
-pub(crate) use kernels::{Described, read_argument};
+pub(crate) use describe::{describe, identity};
+pub(crate) use kernels::Described;
 
 /// How deep lists and maps may nest. AMD's metadata has five levels.
 const MAX_DEPTH: usize = 32;

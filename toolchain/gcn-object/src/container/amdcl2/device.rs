@@ -56,6 +56,8 @@ const DEVICES: &[Device] = &[
     device("gfx905",    Gfx904, [9, 0, 5], [ 0,  0,  0,  0,  0,  0,  0,  0, 27, 27, 29]),
     device("gfx906",    Gfx906, [9, 0, 6], [ 0,  0,  0,  0,  0,  0,  0,  0,  0, 28, 30]),
     device("gfx907",    Gfx906, [9, 0, 7], [ 0,  0,  0,  0,  0,  0,  0,  0,  0, 29, 31]),
+    // Its own row was never published. Drivers check the ISA note, and once took it for a gfx902.
+    device("gfx90c",    Gfx90c, [9, 0, 12], [0,  0,  0,  0,  0,  0,  0,  0, 24, 24, 24]),
 ];
 
 /// What a file says of its GPU.

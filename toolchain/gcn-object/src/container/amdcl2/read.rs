@@ -14,7 +14,10 @@ use crate::container::elf::{Elf, Loaded};
 use crate::container::hsa::{amd_note, isa_version};
 use crate::container::original;
 use crate::error::{bail, ensure, error};
-use crate::{Argument, CodeObject, Details, Feature, Format, Image, Kernel, Result, TargetId};
+use crate::{
+    Argument, CodeObject, Details, Feature, Format, Image, Kernel, Native, PointerWidth, Result,
+    TargetId,
+};
 
 pub(super) fn inner_file<'a>(outer: &'a Elf<'_>) -> Result<&'a [u8]> {
     let Some(text) = outer.section(".text") else {
@@ -85,6 +88,17 @@ pub(crate) fn read(outer: &Elf<'_>, hint: Option<Target>) -> Result<CodeObject> 
     object.details = details;
     original::read(outer, &mut object)?;
     Ok(object)
+}
+
+impl Kernel {
+    /// The arguments and attributes that an AMDCL2 metadata record gives. It will be written as
+    /// it is.
+    pub fn from_amdcl2_record(bytes: &[u8], width: PointerWidth) -> Result<Self> {
+        let native = Native::Amdcl2(bytes.to_vec());
+        let mut kernel = Self { native, ..record::read(bytes, width)?.kernel };
+        kernel.place_for_amdcl2(width);
+        Ok(kernel)
+    }
 }
 
 /// The inner file's image, with the names that HSA would give to its parts.

@@ -16,7 +16,8 @@ use crate::container::hsa::{amd_note, isa_note};
 use crate::container::original;
 use crate::error::{bail, ensure, error};
 use crate::{
-    CodeObject, DriverBuild, Location, PointerWidth, RelocationKind, Result, SectionId, SectionKind,
+    CodeObject, DriverBuild, Location, Native, PointerWidth, RelocationKind, Result, SectionId,
+    SectionKind,
 };
 
 pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
@@ -56,7 +57,10 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
     };
     let mut records = Vec::new();
     for (kernel, index) in object.kernels.iter().zip(0..) {
-        let record = record::write(kernel, index, &device_word, width);
+        let record = match &kernel.native {
+            Native::Amdcl2(record) => Ok(record.clone()),
+            _ => record::write(kernel, index, &device_word, width),
+        };
         let record = record.map_err(|cause| cause.in_kernel(&kernel.name))?;
         symbols.push(symbol(
             &RECORD_SYMBOL.join(&kernel.name),

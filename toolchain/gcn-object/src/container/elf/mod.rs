@@ -24,6 +24,8 @@ pub(crate) struct Elf<'a> {
     /// With the null section, so that indices are the file's.
     pub(crate) sections: Vec<ElfSection<'a>>,
     pub(crate) segments: Vec<Segment>,
+    /// In writing: the section that the section headers follow, if not the last.
+    pub(crate) table_after: Option<usize>,
 }
 
 #[derive(Clone, Default)]

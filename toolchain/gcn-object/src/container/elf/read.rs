@@ -101,6 +101,7 @@ impl<'a> Elf<'a> {
             flags: header.e_flags(LE),
             sections,
             segments: segments.collect(),
+            table_after: None,
         })
     }
 

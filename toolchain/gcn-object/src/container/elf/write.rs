@@ -87,22 +87,27 @@ impl Elf<'_> {
             self.sections[index].size = names.0.len() as u64;
             self.sections[index].bytes = names.0.into();
         }
-        let [header, segment, _] = self.header_sizes();
+        let [header, segment, entry] = self.header_sizes();
         let mut end = (header + segment * self.segments.len()) as u64;
-        for section in self.sections.iter_mut().skip(1) {
+        let (word, table) = (self.width.bytes() as u64, (entry * self.sections.len()) as u64);
+        for (index, section) in self.sections.iter_mut().enumerate().skip(1) {
             if section.offset == 0 {
                 section.offset = end.next_multiple_of(section.alignment.max(1));
             }
             end = end.max(section.offset + section.bytes.len() as u64);
+            if self.table_after == Some(index) {
+                end = end.next_multiple_of(word) + table;
+            }
         }
     }
 
-    /// The file, after [`Elf::lay_out`]. The section headers come last.
+    /// The file, after [`Elf::lay_out`].
     pub(crate) fn write(&self) -> Vec<u8> {
         let word = self.width.bytes();
         let [header, segment, section] = self.header_sizes();
-        let ends = self.sections.iter().map(|part| part.offset as usize + part.bytes.len());
-        let table = ends.fold(header, usize::max).next_multiple_of(word);
+        let ends = || self.sections.iter().map(|part| part.offset as usize + part.bytes.len());
+        let before = self.table_after.map_or(usize::MAX, |index| index + 1);
+        let table = ends().take(before).fold(header, usize::max).next_multiple_of(word);
         let segments = if self.segments.is_empty() { [0, 0] } else { [header, segment] };
         let names = self.index_of(".shstrtab").unwrap_or(0);
 
@@ -120,7 +125,6 @@ impl Elf<'_> {
         file.resize(table, 0);
         let mut names = StringTable::new();
         for section in &self.sections {
-            file[section.offset as usize..][..section.bytes.len()].copy_from_slice(&section.bytes);
             file.words(&[names.add(&section.name), section.kind]);
             for value in [section.flags, section.address, section.offset, section.size] {
                 file.number(word, value);
@@ -128,6 +132,10 @@ impl Elf<'_> {
             file.words(&[section.link, section.info]);
             file.number(word, section.alignment);
             file.number(word, section.entry_size);
+        }
+        file.resize(ends().fold(file.len(), usize::max), 0);
+        for section in &self.sections {
+            file[section.offset as usize..][..section.bytes.len()].copy_from_slice(&section.bytes);
         }
         file
     }

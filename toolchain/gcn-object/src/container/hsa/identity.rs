@@ -59,7 +59,7 @@ pub(super) fn version(id: TargetId) -> Result<[u32; 3]> {
 }
 
 /// The processor and modes that ROCr takes a version for.
-pub(super) fn from_version(version: [u32; 3]) -> Result<TargetId> {
+pub(crate) fn from_version(version: [u32; 3]) -> Result<TargetId> {
     let (plain, xnack) = match version {
         [8, 0, 0] => ([8, 0, 2], false),
         [8, 0, 4] => ([8, 0, 3], false),

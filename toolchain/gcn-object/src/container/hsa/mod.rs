@@ -21,4 +21,4 @@ pub(crate) mod amd_note {
 /// The type of the note, owned by `AMDGPU`, that holds MessagePack.
 const NT_AMDGPU_METADATA: u32 = 32;
 
-pub(crate) use identity::{isa_note, isa_version};
+pub(crate) use identity::{from_version, isa_note, isa_version};

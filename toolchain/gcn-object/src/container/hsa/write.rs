@@ -85,6 +85,7 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
         flags: identity::flags(object.id.in_format(object.format), object.format),
         sections,
         segments,
+        table_after: None,
     };
     file.lay_out();
     Ok(file.write())
