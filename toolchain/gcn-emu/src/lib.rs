@@ -16,6 +16,7 @@
 
 mod alu;
 mod buffer;
+mod code;
 mod dispatch;
 mod launch;
 mod memory;
@@ -23,6 +24,7 @@ mod options;
 mod profile;
 mod report;
 mod source;
+mod trap;
 mod wave;
 
 pub use buffer::{Buffer, View};

@@ -108,7 +108,7 @@ impl Vreg {
 }
 
 /// The registers of one wave. Index it with an [`Sreg`] or a [`Vreg`].
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Wave {
     pub(crate) scalars: [u32; 256],
@@ -121,7 +121,8 @@ impl Wave {
     /// MODE's place among the hardware registers.
     pub(crate) const MODE: usize = 1;
 
-    /// A wave whose registers are all zero. Pages that a kernel never uses stay untouched.
+    /// A wave whose registers are all zero.
+    #[cfg(test)]
     pub(crate) fn boxed() -> Box<Wave> {
         bytemuck::zeroed_box()
     }

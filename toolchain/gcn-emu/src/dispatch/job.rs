@@ -21,6 +21,7 @@ pub(crate) struct Names {
 /// A packet, and all that it refers to.
 pub(crate) struct Job<'a> {
     pub(crate) target: Target,
+    pub(crate) sram_ecc: bool,
     pub(crate) header: &'a Header,
     /// The address of the first instruction.
     pub(crate) entry: u64,

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use gcn_isa::Target;
-use gcn_object::{CodeObject, Dispatch, Packet, QueueValues, SectionKind, SymbolKind};
+use gcn_isa::{Target, TargetSet};
+use gcn_object::{CodeObject, Dispatch, Feature, Packet, QueueValues, SectionKind, SymbolKind};
 
 use super::arguments::{self, Argument};
 use crate::dispatch::{self, Job, Names, Spares};
@@ -153,8 +153,13 @@ impl Kernel {
         for (address, buffer, name) in &given {
             regions.push(Region::new(*address, buffer.view(), false, Contents::Other(name)));
         }
+        let id = self.program.object().id;
         let job = Job {
-            target: self.program.object().target(),
+            target: id.target,
+            sram_ecc: match id.sram_ecc {
+                Feature::Any => id.target.is(TargetSet::CDNA),
+                feature => feature == Feature::On,
+            },
             header,
             entry: self.entry,
             packet,

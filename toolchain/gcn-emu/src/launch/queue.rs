@@ -1,6 +1,6 @@
 //! The hardware's work alone: running a packet in memory that a driver has prepared.
 
-use gcn_isa::Target;
+use gcn_isa::{Target, TargetSet};
 use gcn_object::{HeaderKind, Packet, RawHeader};
 
 use crate::dispatch::{self, Job, Names, Spares};
@@ -53,6 +53,7 @@ impl Queue<'_> {
         map.hold_code_at(entry);
         let job = Job {
             target: self.target,
+            sram_ecc: self.target.is(TargetSet::CDNA),
             header: &header,
             entry,
             packet,

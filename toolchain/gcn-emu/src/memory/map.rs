@@ -14,6 +14,8 @@ pub(crate) mod layout {
     pub(crate) const IMAGE: u64 = 0x7f_1000_0000;
     /// Above all that a process maps, so that it is free under a real driver too.
     pub(crate) const SCRATCH: u64 = 0xff00_1000_0000;
+    /// How far from there an address is taken to be meant for scratch memory.
+    pub(crate) const SCRATCH_SPAN: u64 = 1 << 38;
     /// Keeps the low half of a buffer's address from being zero, which would hide mistakes.
     pub(crate) const BUFFER_OFFSET: u64 = 0x10_0000;
     /// The first address of buffers, the least gap between two, and the end of their room.

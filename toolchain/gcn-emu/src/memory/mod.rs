@@ -1,7 +1,106 @@
 //! Memory, and the instructions that reach it.
+//!
+//! An instruction is an addressing scheme and a [`Transfer`]. `flat`, `buffer`, `share` and
+//! `scalar` have the schemes, which give each lane an address. `bus` sorts the lanes by the memory
+//! that they hit and checks their bounds, and `transfer` moves the data.
 
+mod atomic;
+mod buffer;
+mod bus;
+mod flat;
+mod format;
+mod host;
 mod map;
+mod permute;
+mod scalar;
+mod share;
+mod transfer;
+mod wave_sync;
 mod words;
 
+use gcn_isa::{Encoding, Instruction, Role, Traits};
+
+pub(crate) use bus::{Bus, Event, Share, Space, Touch};
 pub(crate) use map::{Apertures, Contents, Map, Pointer, Region, layout};
-pub(crate) use words::Words;
+pub(crate) use permute::Permute;
+pub(crate) use share::read_lds_direct;
+pub(crate) use transfer::{Operation, Shape, Transfer};
+pub(crate) use wave_sync::{Resources, Turn};
+pub(crate) use words::{ROW, Words, low_bytes};
+
+use crate::trap::Trapped;
+use crate::wave::{Sreg, Vreg, Wave};
+
+/// Holds data on its way between two kinds of memory, or to and from scalar registers.
+const STAGING: Vreg = Vreg::temporary(128);
+/// Holds the bytes of a value that is not aligned in swizzled memory.
+const BYTE: Vreg = Vreg::temporary(144);
+
+/// What decides how an instruction acts, besides its bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setting {
+    /// The MODE register.
+    pub(crate) mode: u32,
+    /// With SRAM ECC, a load into half a register clears the other half.
+    pub(crate) sram_ecc: bool,
+    /// The load only fetches the first guess of a compare-and-swap loop.
+    pub(crate) guesses: bool,
+}
+
+/// A memory instruction that is ready to run.
+pub(crate) enum Access {
+    Flat(flat::Flat),
+    Buffer(buffer::Buffered),
+    Share(share::Shared),
+    Scalar(scalar::Scalar),
+    Permute(Permute),
+    WaveSync(wave_sync::WaveSync),
+}
+
+impl Access {
+    /// `None` for an instruction that is no access, or has an operand that cannot be.
+    pub(crate) fn compile(instruction: &Instruction, setting: Setting) -> Option<Access> {
+        if instruction.traits().has(Traits::CROSS_LANE) {
+            return Permute::compile(instruction).map(Access::Permute);
+        }
+        match instruction.encoding() {
+            Encoding::Flat | Encoding::Global | Encoding::Scratch => {
+                flat::Flat::compile(instruction, setting).map(Access::Flat)
+            }
+            Encoding::Mubuf | Encoding::Mtbuf => {
+                buffer::Buffered::compile(instruction, setting).map(Access::Buffer)
+            }
+            Encoding::Ds if instruction.opcode().name().starts_with("ds_gws") => {
+                Some(Access::WaveSync(wave_sync::WaveSync::compile(instruction)))
+            }
+            Encoding::Ds => share::Shared::compile(instruction, setting).map(Access::Share),
+            Encoding::Smrd | Encoding::Smem => {
+                scalar::Scalar::compile(instruction, setting).map(Access::Scalar)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        match self {
+            Access::Flat(flat) => flat.run(wave, bus),
+            Access::Buffer(buffer) => buffer.run(wave, bus),
+            Access::Scalar(scalar) => scalar.run(wave, bus),
+            Access::Share(share) => share.run(wave, bus),
+            Access::WaveSync(sync) => sync.run(wave, bus),
+            Access::Permute(permute) => {
+                permute.run(wave);
+                Ok(())
+            }
+        }
+    }
+}
+
+fn vector(instruction: &Instruction, role: Role) -> Option<Vreg> {
+    Vreg::of(instruction.register(role)?)
+}
+
+fn scalar(instruction: &Instruction, role: Role) -> Option<Sreg> {
+    Sreg::of(instruction.register(role)?, instruction.target())
+}

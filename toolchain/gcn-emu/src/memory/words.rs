@@ -1,4 +1,4 @@
-//! The only code that touches a kernel's memory.
+//! A kernel's memory, as the host sees it.
 //!
 //! Every access is one of whole, aligned dwords, and is atomic. Rust leaves a race between atomic
 //! accesses of different sizes undefined, so narrower and wider ones are built from these.
@@ -92,12 +92,13 @@ impl<'a> Words<'a> {
         old
     }
 
-    /// [`Words::update`] for an addition, which the host does without a loop.
+    /// Adds to dword `index` in one step, which the host does without a loop.
     #[inline(always)]
-    pub(crate) fn add(self, index: usize, amount: u32) -> u32 {
-        match self.shared {
-            true => self.cells[index].fetch_add(amount, SeqCst),
-            false => self.update(index, |old| old.wrapping_add(amount)),
+    pub(crate) fn add(self, index: usize, amount: u32) {
+        if !self.shared {
+            self.set_dword(index, self.dword(index).wrapping_add(amount));
+        } else if amount != 0 {
+            self.cells[index].fetch_add(amount, SeqCst);
         }
     }
 
@@ -114,21 +115,16 @@ impl<'a> Words<'a> {
         old
     }
 
-    /// Reads the row that starts at dword `index`.
+    /// The row that starts at dword `index`.
     #[inline(always)]
-    pub(crate) fn read_row(self, index: usize, into: &mut [u32; ROW]) {
-        host::read_row(self.row(index), into);
-    }
-
-    /// Writes the row that starts at dword `index`.
-    #[inline(always)]
-    pub(crate) fn write_row(self, index: usize, values: &[u32; ROW]) {
-        host::write_row(self.row(index), values);
-    }
-
-    #[inline(always)]
-    fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
+    pub(super) fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
         self.cells[index..].first_chunk().expect("the row lies within the memory")
+    }
+
+    /// The size in dwords.
+    #[inline(always)]
+    pub(crate) fn len(self) -> usize {
+        self.cells.len()
     }
 
     pub(crate) fn read_bytes(self, offset: usize, into: &mut [u8]) {
@@ -156,58 +152,4 @@ impl<'a> Words<'a> {
 #[inline(always)]
 pub(crate) const fn low_bytes(bytes: usize) -> u32 {
     u32::MAX >> (32 - 8 * bytes)
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-mod host {
-    use super::*;
-
-    #[inline(always)]
-    pub(super) fn read_row(row: &[AtomicU32; ROW], into: &mut [u32; ROW]) {
-        *into = std::array::from_fn(|index| row[index].load(Relaxed));
-    }
-
-    #[inline(always)]
-    pub(super) fn write_row(row: &[AtomicU32; ROW], values: &[u32; ROW]) {
-        row.iter().zip(values).for_each(|(cell, &value)| cell.store(value, Relaxed));
-    }
-}
-
-/// The compiler never vectorises atomic accesses, so these spell the vector moves out. On x86-64
-/// such a move acts as relaxed atomic accesses of its aligned dwords, in some order.
-#[cfg(target_arch = "x86_64")]
-mod host {
-    use std::arch::{asm, x86_64::__m128i};
-
-    use super::*;
-
-    #[inline(always)]
-    pub(super) fn read_row(row: &[AtomicU32; ROW], into: &mut [u32; ROW]) {
-        let mut parts: [__m128i; 4] = bytemuck::Zeroable::zeroed();
-        // SAFETY: it reads the 64 bytes of `row` and nothing else, as atomic loads would.
-        unsafe {
-            asm!(
-                "movups {0}, [{row}]", "movups {1}, [{row} + 16]",
-                "movups {2}, [{row} + 32]", "movups {3}, [{row} + 48]",
-                out(xmm_reg) parts[0], out(xmm_reg) parts[1],
-                out(xmm_reg) parts[2], out(xmm_reg) parts[3],
-                row = in(reg) row.as_ptr(), options(nostack, preserves_flags, readonly),
-            );
-        }
-        *into = bytemuck::cast(parts);
-    }
-
-    #[inline(always)]
-    pub(super) fn write_row(row: &[AtomicU32; ROW], values: &[u32; ROW]) {
-        let parts: [__m128i; 4] = bytemuck::cast(*values);
-        // SAFETY: it writes the 64 bytes of `row` and nothing else, as atomic stores would.
-        unsafe {
-            asm!(
-                "movups [{row}], {0}", "movups [{row} + 16], {1}",
-                "movups [{row} + 32], {2}", "movups [{row} + 48], {3}",
-                in(xmm_reg) parts[0], in(xmm_reg) parts[1], in(xmm_reg) parts[2], in(xmm_reg) parts[3],
-                row = in(reg) row.as_ptr(), options(nostack, preserves_flags),
-            );
-        }
-    }
 }

@@ -1,0 +1,219 @@
+//! A run of instructions that only its last can leave.
+
+use gcn_isa::{Bank, Encoding, Field, Instruction, Role, Traits, op};
+
+use super::control::Exit;
+use crate::alu::{self, Op};
+use crate::dispatch::Job;
+use crate::memory::{self, Access, Bus, Setting};
+use crate::trap::{Trap, Trapped};
+use crate::wave::{Sreg, Wave};
+
+/// The most instructions in a block, so that a jump into a long run repeats little decoding.
+const LONGEST: u32 = 256;
+/// MODE's bit that makes vector instructions do nothing.
+const VSKIP: u32 = 1 << 28;
+
+/// An instruction and its address. Where the bytes are none, the instruction is missing.
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    pub(crate) address: u64,
+    pub(crate) instruction: Option<Instruction>,
+}
+
+/// An instruction after which the wave goes on with the next.
+pub(crate) enum Step {
+    Alu(Op),
+    Access(Box<Access>),
+    /// An ALU instruction that has `lds_direct` as a source.
+    Direct(Box<Op>),
+    /// `s_getpc_b64`.
+    Constant(Sreg, u64),
+    /// Does nothing here, but a wave that waits for another workgroup does it.
+    Poll,
+    Nothing,
+}
+
+impl Step {
+    #[inline(always)]
+    pub(crate) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        match self {
+            Step::Alu(op) => op.run(wave),
+            Step::Access(access) => return access.run(wave, bus),
+            other => other.run_rare(wave, bus),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn run_rare(&self, wave: &mut Wave, bus: &mut Bus<'_>) {
+        match self {
+            Step::Direct(op) => {
+                memory::read_lds_direct(wave, bus);
+                op.run(wave);
+            }
+            &Step::Constant(register, value) => wave.set_pair(register, value),
+            Step::Poll => bus.polls += 1,
+            _ => {}
+        }
+    }
+}
+
+pub(super) enum Compiled {
+    Step(Step),
+    Exit(Exit),
+}
+
+pub(crate) struct Block {
+    pub(super) key: (u64, u32),
+    pub(crate) steps: Vec<Step>,
+    pub(crate) exit: Exit,
+    /// The line of each step, and then that of the exit.
+    pub(crate) lines: Vec<Line>,
+    /// How many instructions it has, those without a step included.
+    pub(crate) length: u32,
+    /// The address after it.
+    pub(crate) end: u64,
+    /// The dwords that it was decoded from, if a kernel could change them.
+    pub(super) volatile: Option<Vec<Option<u32>>>,
+    /// An observer's numbers for the lines. It is empty until one fills it.
+    pub(crate) sites: Vec<u32>,
+}
+
+impl Block {
+    pub(super) fn decode(job: &Job<'_>, start: u64, mode: u32, complete: bool) -> Block {
+        let (mut steps, mut lines, mut length, mut address) = (Vec::new(), Vec::new(), 0, start);
+        let exit = loop {
+            let fetched = fetch(job, address);
+            let line = Line { address, instruction: fetched.ok() };
+            let compiled = fetched.and_then(|instruction| {
+                check_allocation(job, &instruction)?;
+                let guesses = is_first_guess(job, &instruction, address);
+                compile(&instruction, address, Setting { mode, sram_ecc: job.sram_ecc, guesses })
+            });
+            address = address.wrapping_add(fetched.map_or(4, |found| found.size() as u64));
+            length += 1;
+            match compiled.unwrap_or_else(|trap| Compiled::Exit(Exit::Trap(trap))) {
+                Compiled::Exit(exit) => {
+                    lines.push(line);
+                    break exit;
+                }
+                Compiled::Step(Step::Nothing) if !complete => {}
+                Compiled::Step(step) => {
+                    steps.push(step);
+                    lines.push(line);
+                }
+            }
+            if length == LONGEST || line.instruction.as_ref().is_some_and(alu::changes_mode) {
+                lines.push(line);
+                break Exit::None;
+            }
+        };
+        let stays = |address: u64| {
+            job.map.find(address).is_some_and(|(index, _)| job.map.regions[index].holds_code)
+        };
+        let volatile = (!stays(start) || !stays(address.wrapping_sub(4)))
+            .then(|| dwords(job, start).take(address.wrapping_sub(start) as usize / 4 + 1).collect());
+        Block { key: (start, mode), steps, exit, lines, length, end: address, volatile, sites: Vec::new() }
+    }
+
+    /// Whether memory still holds what it was decoded from.
+    pub(super) fn is_current(&self, job: &Job<'_>) -> bool {
+        self.volatile.iter().flatten().zip(dwords(job, self.key.0)).all(|(then, now)| *then == now)
+    }
+}
+
+fn dwords(job: &Job<'_>, start: u64) -> impl Iterator<Item = Option<u32>> {
+    (0..).map(move |index| job.map.read(start.wrapping_add(4 * index)).map(u32::from_le_bytes))
+}
+
+fn fetch(job: &Job<'_>, address: u64) -> Result<Instruction, Trap> {
+    let first = job.map.read::<4>(address).ok_or(Trap::NoCode(address))?;
+    let decoded = match job.map.read::<8>(address) {
+        Some(both) => Instruction::decode(job.target, &both),
+        None => Instruction::decode(job.target, &first),
+    };
+    decoded.ok_or(Trap::Undecodable(u32::from_le_bytes(first)))
+}
+
+/// Hardware reads `v0` in place of a register that the wave lacks, and drops a write to it.
+fn check_allocation(job: &Job<'_>, instruction: &Instruction) -> Result<(), Trap> {
+    for access in instruction.accesses().iter() {
+        let allocated = match access.register.bank() {
+            Bank::Vgpr => job.header.allocated_vgprs(job.target),
+            Bank::Agpr => job.header.allocated_agprs(job.target),
+            _ => continue,
+        };
+        // An image's address is only as long as the image's type needs.
+        if access.register.end() > allocated && instruction.encoding() != Encoding::Mimg {
+            return Err(Trap::Unallocated(access.register, allocated));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a compare-and-swap at the same address soon follows a load. Compilers start such a
+/// loop with a plain load, whose race does no harm.
+fn is_first_guess(job: &Job<'_>, load: &Instruction, mut address: u64) -> bool {
+    const LOOKAHEAD: usize = 24;
+    let place = |of: &Instruction| {
+        (of.encoding(), of.register(Role::Addr), of.register(Role::Base), of.offset())
+    };
+    if !load.traits().has(Traits::LOAD) || load.encoding().is_smem() {
+        return false;
+    }
+    let following = std::iter::from_fn(|| {
+        let instruction = fetch(job, address).ok()?;
+        address = address.wrapping_add(instruction.size() as u64);
+        Some(instruction).filter(|instruction| !instruction.traits().has(Traits::ENDS))
+    });
+    following.take(LOOKAHEAD).any(|next| {
+        (next.traits().has(Traits::COMPARE_SWAP) || next.opcode().name().starts_with("ds_cmpst"))
+            && place(&next) == place(load)
+    })
+}
+
+pub(super) fn compile(instruction: &Instruction, address: u64, setting: Setting) -> Result<Compiled, Trap> {
+    const RESERVED: Trap = Trap::Unsupported("an instruction with a reserved value in a field");
+    let (encoding, traits) = (instruction.encoding(), instruction.traits());
+    let next = address.wrapping_add(instruction.size() as u64);
+    if let Some(exit) = Exit::of(instruction, address) {
+        return exit.map(Compiled::Exit).ok_or(RESERVED);
+    }
+    let is_set = instruction.field(Field::Simm16) & 1 != 0;
+    let has_data = traits.has(Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC))
+        || traits.has(Traits::CROSS_LANE.or(Traits::GDS_ONLY));
+    let step = match instruction.opcode() {
+        _ if setting.mode & VSKIP != 0 && !encoding.is_salu() && !encoding.is_smem() => Step::Nothing,
+        _ if encoding == Encoding::Mimg => return Err(Trap::Unsupported("image instructions")),
+        _ if encoding == Encoding::Exp => return Err(Trap::Unsupported("exports")),
+        _ if traits.has(Traits::INTERPOLATES) => return Err(Trap::Unsupported("interpolation")),
+        op::s_setkill if is_set => return Ok(Compiled::Exit(Exit::End)),
+        op::s_sethalt if !is_set => Step::Nothing,
+        op::s_trap | op::s_sethalt | op::s_sendmsghalt | op::s_rfe_b64 | op::s_rfe_restore_b64 => {
+            return Err(Trap::Unsupported("traps, halts or trap handlers"));
+        }
+        op::s_getpc_b64 => {
+            let result = instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
+            Step::Constant(result.ok_or(RESERVED)?, next)
+        }
+        op::s_sleep => Step::Poll,
+        op::s_set_gpr_idx_off | op::s_set_gpr_idx_mode => {
+            Step::Alu(alu::compile(instruction, setting.mode).ok_or(RESERVED)?)
+        }
+        // What is left of SOPP waits, or talks to hardware that has no bearing on results.
+        _ if encoding == Encoding::Sopp => Step::Nothing,
+        _ if encoding.is_salu() || encoding.is_valu() => {
+            let op = alu::compile(instruction, setting.mode).ok_or(RESERVED)?;
+            let direct = instruction.accesses().iter().any(|access| access.register.bank() == Bank::LdsDirect);
+            if direct { Step::Direct(Box::new(op)) } else { Step::Alu(op) }
+        }
+        opcode if has_data || matches!(opcode, op::s_memtime | op::s_memrealtime) => {
+            Step::Access(Box::new(Access::compile(instruction, setting).ok_or(RESERVED)?))
+        }
+        op::ds_nop => Step::Nothing,
+        // The rest manage caches, and there are none.
+        _ => Step::Poll,
+    };
+    Ok(Compiled::Step(step))
+}

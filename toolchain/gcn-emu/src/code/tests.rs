@@ -1,0 +1,29 @@
+use gcn_isa::{Encoding, Instruction, Opcode, Target, Traits, op};
+use gcn_object::FloatMode;
+
+use super::block::compile;
+use crate::memory::Setting;
+
+fn is_compute(instruction: &Instruction) -> bool {
+    let traps = [op::s_trap, op::s_sendmsghalt, op::s_rfe_b64, op::s_rfe_restore_b64];
+    !matches!(instruction.encoding(), Encoding::Mimg | Encoding::Exp)
+        && !instruction.traits().has(Traits::INTERPOLATES)
+        && !traps.contains(&instruction.opcode())
+}
+
+#[test]
+fn every_compute_instruction_has_semantics_and_no_other() {
+    let setting = Setting { mode: FloatMode::LLVM.register(), sram_ecc: false, guesses: false };
+    let mut wrong = Vec::new();
+    for (opcode, &target) in Opcode::all().flat_map(|o| Target::ALL.iter().map(move |t| (o, t))) {
+        let Some(family) = opcode.family(target) else { continue };
+        let instruction = Instruction::new(target, opcode, family).expect("the target has it");
+        // Decoding gives the literal to an instruction that always has one.
+        let bytes = [&instruction.encode()[..], &[0; 4]].concat();
+        let instruction = Instruction::decode(target, &bytes).unwrap_or(instruction);
+        if compile(&instruction, 0, setting).is_ok() != is_compute(&instruction) {
+            wrong.push(format!("{opcode:?} on {target}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{} are wrong: {}", wrong.len(), wrong.join(", "));
+}

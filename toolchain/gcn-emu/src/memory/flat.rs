@@ -1,0 +1,113 @@
+//! FLAT, GLOBAL and SCRATCH.
+
+use gcn_isa::{Encoding, Field, Instruction, Register, Role, TargetSet, Traits};
+
+use super::bus::{self, Addresses, Bus, Share};
+use super::host::{Rows, lanewise, per_host};
+use super::share::store_staged;
+use super::{Operation, Setting, Transfer, layout, scalar, vector};
+use crate::trap::{Trap, Trapped};
+use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
+
+pub(crate) struct Flat {
+    segment: Encoding,
+    address: Option<Vreg>,
+    base: Option<Sreg>,
+    offset: i64,
+    transfer: Transfer,
+    /// Whether what is loaded goes on to LDS.
+    to_lds: bool,
+    flat_scratch: Sreg,
+    /// Whether FLAT_SCRATCH is an address, and not a size and an offset.
+    scratch_is_address: bool,
+}
+
+impl Flat {
+    pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Flat> {
+        let target = instruction.target();
+        Some(Flat {
+            segment: instruction.encoding(),
+            address: vector(instruction, Role::Addr),
+            base: scalar(instruction, Role::Base),
+            offset: instruction.offset(),
+            transfer: Transfer::of(instruction, setting)?,
+            to_lds: instruction.traits().has(Traits::LOAD)
+                && (instruction.traits().has(Traits::LDS_DMA) || instruction.flag(Field::Lds)),
+            flat_scratch: Sreg::of(Register::FLAT_SCRATCH, target)?,
+            scratch_is_address: target.is(TargetSet::GFX9),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        run(self, wave, bus)
+    }
+
+    /// A transfer at each work-item's own offset in scratch memory.
+    fn private(&self, offsets: &Lanes, mask: u64, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let base = match self.scratch_is_address {
+            true => wave.pair(self.flat_scratch),
+            false => layout::SCRATCH + (u64::from(wave[self.flat_scratch.plus(1)]) << 8),
+        };
+        // Dwords are interleaved by lane. An offset too large for that stays too large.
+        let address = |distance: u32| {
+            lanewise(|lane| {
+                let offset = offsets[lane].wrapping_add(distance).min(u32::MAX / LANES as u32);
+                offset / 4 * 4 * LANES as u32 + 4 * lane as u32 + offset % 4
+            })
+        };
+        if matches!(self.transfer.operation, Operation::Atomic { .. }) && self.transfer.bytes > 4 {
+            return Err(Box::new(Trap::Unsupported("64-bit atomics on scratch memory")));
+        }
+        bus.swizzled(self.transfer, base, &address, mask, wave).map_err(|trap| match *trap {
+            Trap::OutOfBounds(attempt) => {
+                Box::new(Trap::OutOfScratch(attempt, bus.scratch_address, 4 * bus.scratch.len()))
+            }
+            _ => trap,
+        })
+    }
+}
+
+per_host! {
+    fn run<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let (mut mask, offset) = (wave.exec(), flat.offset as u32);
+        // The destination may be the address.
+        let low = flat.address.map_or(Lanes::ZERO, |address| wave[address]);
+        match (flat.segment, flat.base, flat.address) {
+            (Encoding::Global, Some(base), _) => {
+                let base = wave.pair(base).wrapping_add_signed(flat.offset);
+                bus::global(bus, &flat.transfer, Addresses::based(base, &low), mask, wave)?;
+            }
+            (Encoding::Global | Encoding::Flat, _, Some(address)) => {
+                let high = wave[address.plus(1)];
+                if flat.segment == Encoding::Flat {
+                    let shared = mask & host.lanes_where(|lane| high[lane] == bus.apertures.shared);
+                    let private = mask & host.lanes_where(|lane| high[lane] == bus.apertures.private);
+                    if shared != 0 {
+                        let alignment = match flat.transfer.operation {
+                            Operation::Atomic { .. } => !(u32::from(flat.transfer.bytes) - 1),
+                            _ => u32::MAX,
+                        };
+                        let addresses = (&low, offset, alignment);
+                        bus::shared(bus, &flat.transfer, Share::LDS, addresses, shared, wave);
+                    }
+                    if private != 0 {
+                        let offsets = lanewise(|lane| low[lane].wrapping_add(offset));
+                        flat.private(&offsets, private, wave, bus)?;
+                    }
+                    mask &= !(shared | private);
+                }
+                let addresses = Addresses { low: &low, high: &high, displacement: flat.offset as u64 };
+                bus::global(bus, &flat.transfer, addresses, mask, wave)?;
+            }
+            (_, base, _) => {
+                let offset = offset.wrapping_add(base.map_or(0, |base| wave[base]));
+                flat.private(&lanewise(|lane| low[lane].wrapping_add(offset)), mask, wave, bus)?;
+            }
+        }
+        if flat.to_lds {
+            store_staged(offset, wave, bus);
+        }
+        Ok(())
+    }
+}
