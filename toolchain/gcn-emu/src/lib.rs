@@ -20,6 +20,7 @@ mod code;
 mod dispatch;
 mod launch;
 mod memory;
+mod observe;
 mod options;
 mod profile;
 mod report;

@@ -117,6 +117,11 @@ impl Block {
         Block { key: (start, mode), steps, exit, lines, length, end: address, volatile, sites: Vec::new() }
     }
 
+    /// Whether a kernel could change it.
+    pub(crate) fn is_volatile(&self) -> bool {
+        self.volatile.is_some()
+    }
+
     /// Whether memory still holds what it was decoded from.
     pub(super) fn is_current(&self, job: &Job<'_>) -> bool {
         self.volatile.iter().flatten().zip(dwords(job, self.key.0)).all(|(then, now)| *then == now)

@@ -111,7 +111,7 @@ impl Exit {
 }
 
 /// The registers of the stack's entry at a depth: the mask, then the address.
-fn stack_entry(mode: u32) -> Sreg {
+pub(crate) fn stack_entry(mode: u32) -> Sreg {
     Sreg(4 * (mode >> STACK_SHIFT) as u8)
 }
 

@@ -8,7 +8,7 @@ mod tests;
 use std::collections::HashMap;
 
 pub(crate) use block::{Block, Line, Step};
-pub(crate) use control::Flow;
+pub(crate) use control::{Flow, stack_entry};
 
 use crate::dispatch::Job;
 

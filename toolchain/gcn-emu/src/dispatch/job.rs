@@ -5,7 +5,8 @@ use gcn_object::{Header, Packet};
 
 use super::Spares;
 use crate::memory::{Apertures, Map};
-use crate::{Error, Place, SourceMap};
+use crate::wave::LANES;
+use crate::{Error, Place, SourceMap, WaveId};
 
 /// The most work-items in a workgroup.
 const MAX_WORKGROUP: u64 = 1024;
@@ -72,6 +73,11 @@ impl Job<'_> {
     pub(crate) fn workgroup_id(&self, index: u64) -> [u32; 3] {
         let [x, y, _] = self.workgroups().map(u64::from);
         [index % x, index / x % y, index / x / y].map(|id| id as u32)
+    }
+
+    pub(crate) fn has_wave(&self, WaveId { workgroup, wave }: WaveId) -> bool {
+        workgroup.into_iter().zip(self.workgroups()).all(|(id, count)| id < count)
+            && usize::from(wave) * LANES < self.workgroup_size(workgroup).iter().product::<u32>() as usize
     }
 
     pub(crate) fn place(&self, address: u64, instruction: Option<Instruction>) -> Place {

@@ -16,7 +16,9 @@ pub(crate) use job::{Job, Names};
 pub(crate) use observer::{Observer, Stopped};
 pub(crate) use spares::Spares;
 
+use crate::code::Code;
 use crate::memory::Resources;
+use crate::observe::Watcher;
 use crate::{Error, Listener, Options, Profile, Report};
 use observer::Unobserved;
 
@@ -74,8 +76,9 @@ impl Grid<'_> {
 
 pub(crate) fn run(job: &Job<'_>, options: &Options, listener: &mut dyn Listener) -> Result<Outcome, Error> {
     let workgroups = job.check()?;
+    let watched = Watcher::is_needed(job, options);
     // `ds_ordered_count` needs the workgroups to run in order.
-    let threads = if job.header.gds > 0 { 1 } else { options.threads.map_or_else(cores, NonZeroUsize::get) };
+    let threads = if watched || job.header.gds > 0 { 1 } else { options.threads.map_or_else(cores, NonZeroUsize::get) };
     let grid = Grid {
         job,
         workgroups,
@@ -89,12 +92,20 @@ pub(crate) fn run(job: &Job<'_>, options: &Options, listener: &mut dyn Listener)
         first_fault: AtomicU64::new(u64::MAX),
         fault: Mutex::new(None),
     };
-    grid.run_unobserved(listener);
-    listener.progress(grid.finished.into_inner(), workgroups);
-    match grid.fault.into_inner().unwrap_or_else(PoisonError::into_inner) {
-        Some(report) => Err(Error::Fault(report.into())),
-        None => Ok(Outcome { instructions: grid.instructions.into_inner(), profile: None }),
-    }
+    let last_report = || grid.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let profile = if watched {
+        let mut watcher = Watcher::new(job, workgroups, options, listener)?;
+        let mut spare = job.spares.take();
+        let unobserved = std::mem::replace(&mut spare.code, Code::new(true));
+        let spare = worker::work(&grid, &mut watcher, spare, &mut || {});
+        job.spares.put(spares::Spare { code: unobserved, ..spare });
+        watcher.finish(last_report())
+    } else {
+        grid.run_unobserved(listener);
+        last_report().map_or(Ok(None), |report| Err(report.into()))
+    };
+    listener.progress(grid.finished.load(Relaxed), workgroups);
+    Ok(Outcome { instructions: grid.instructions.load(Relaxed), profile: profile.map_err(Error::Fault)? })
 }
 
 /// Asking the system takes longer than a small dispatch.

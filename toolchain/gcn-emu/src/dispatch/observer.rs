@@ -1,6 +1,5 @@
 //! The points at which a run can be watched.
 
-use crate::WaveId;
 use crate::code::{Block, Flow, Line};
 use crate::memory::Bus;
 use crate::trap::Trap;
@@ -19,7 +18,7 @@ pub(crate) trait Observer {
     fn start_workgroup(&mut self, _: &mut Self::Workgroup, _index: u64, _waves: usize) {}
 
     /// The waves have met at a barrier. Each is there at a line, or has ended there.
-    fn barrier(&mut self, _: &mut Self::Workgroup, _waves: &[(WaveId, Line, bool)]) {}
+    fn barrier(&mut self, _: &mut Self::Workgroup, _waves: &mut dyn Iterator<Item = (Line, bool)>) {}
 
     /// Executes a block for wave `index` of a workgroup.
     fn run(

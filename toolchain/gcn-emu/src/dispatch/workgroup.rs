@@ -135,12 +135,8 @@ impl<'a, O: Observer> Core<'a, O> {
 
     /// Waves that have ended do not hold a barrier up.
     fn pass_barrier(&mut self, workgroup: &mut Workgroup<O::Workgroup>) {
-        if O::WATCHES {
-            let waves = (0..).zip(&workgroup.members).map(|(wave, member)| {
-                (WaveId { workgroup: workgroup.id, wave }, member.last, member.state == State::Ended)
-            });
-            self.observer.barrier(&mut workgroup.shadow, &waves.collect::<Vec<_>>());
-        }
+        let mut waves = workgroup.members.iter().map(|member| (member.last, member.state == State::Ended));
+        self.observer.barrier(&mut workgroup.shadow, &mut waves);
         for member in &mut workgroup.members {
             if member.state == State::AtBarrier {
                 member.state = State::Ready;

@@ -98,6 +98,11 @@ impl Atomic {
         Some(Atomic { function, wide, flushes_sources, flushes_results })
     }
 
+    /// Whether the result has nothing of the old value.
+    pub(crate) fn replaces(self) -> bool {
+        self.function == Function::Swap
+    }
+
     /// What memory holds afterwards. Only the low half counts unless the operation is wide.
     pub(super) fn apply(self, old: u64, first: u64, second: u64) -> u64 {
         use Function::*;

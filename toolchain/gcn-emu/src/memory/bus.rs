@@ -27,7 +27,7 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    pub(super) const LDS: Share = Share { space: Space::Lds, base: 0, size: u32::MAX };
+    pub(crate) const LDS: Share = Share { space: Space::Lds, base: 0, size: u32::MAX };
 }
 
 /// A transfer that some lanes made in one memory.

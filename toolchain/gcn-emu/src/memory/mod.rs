@@ -21,8 +21,9 @@ mod words;
 use gcn_isa::{Encoding, Instruction, Role, Traits};
 
 pub(crate) use bus::{Bus, Event, Share, Space, Touch};
+pub(crate) use host::per_host;
 pub(crate) use map::{Apertures, Contents, Map, Pointer, Region, layout};
-pub(crate) use permute::Permute;
+use permute::Permute;
 pub(crate) use share::read_lds_direct;
 pub(crate) use transfer::{Operation, Shape, Transfer};
 pub(crate) use wave_sync::{Resources, Turn};

@@ -1,0 +1,182 @@
+//! Which bits of a wave's registers, and of LDS and scratch memory, nothing has written.
+
+use super::effects::{Effects, SCALARS, Slot, VECTORS};
+use super::sites::SiteId;
+use crate::wave::{LANES, Lanes, lanes_of};
+
+/// What was first read without having been written.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Register(Slot),
+    /// The byte of LDS at this offset.
+    Lds(u32),
+    /// The byte of a work-item's scratch memory at this offset.
+    Scratch(u32),
+}
+
+/// Where undefined bits entered a computation.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub(super) source: Source,
+    pub(super) site: SiteId,
+}
+
+#[derive(Clone, Copy)]
+struct Vector {
+    /// The lanes that have an undefined bit.
+    lanes: u64,
+    /// Those of them whose bits are listed. In the others all are undefined.
+    listed: u64,
+    origin: Option<Origin>,
+}
+
+impl Vector {
+    const UNWRITTEN: Vector = Vector { lanes: u64::MAX, listed: 0, origin: None };
+}
+
+/// The undefined bits of a wave's registers. A register without an origin was never written.
+pub(super) struct Registers {
+    vectors: Box<[Vector; VECTORS]>,
+    vector_bits: Vec<Lanes>,
+    /// The scalar registers that have an undefined bit, and those of them that are listed.
+    scalars: u128,
+    listed: u128,
+    scalar_bits: [(u32, Option<Origin>); SCALARS],
+}
+
+impl Default for Registers {
+    fn default() -> Registers {
+        Registers {
+            vectors: Box::new([Vector::UNWRITTEN; VECTORS]),
+            vector_bits: Vec::new(),
+            scalars: u128::MAX,
+            listed: 0,
+            scalar_bits: [(0, None); SCALARS],
+        }
+    }
+}
+
+impl Registers {
+    /// Makes all undefined in a wave with so many VGPRs and AGPRs, but for `loaded`.
+    pub(super) fn reset(&mut self, [vgprs, agprs]: [usize; 2], loaded: &[Slot]) {
+        let (low, high) = self.vectors.split_at_mut(VECTORS / 2);
+        low.iter_mut().take(vgprs).chain(high.iter_mut().take(agprs)).for_each(|each| *each = Vector::UNWRITTEN);
+        (self.scalars, self.listed) = (u128::MAX, 0);
+        for slot in loaded {
+            match slot.index() {
+                Ok(index) => self.vectors[index].lanes = 0,
+                Err(index) => self.scalars &= !(1 << index),
+            }
+        }
+    }
+
+    /// Whether an instruction has an input with an undefined bit, in these lanes.
+    #[inline(always)]
+    pub(super) fn taints(&self, effects: &Effects, lanes: u64) -> bool {
+        let vectors = effects.vector_inputs.iter();
+        let undefined = vectors.fold(0, |all, &index| all | self.vectors[usize::from(index) % VECTORS].lanes);
+        undefined & lanes != 0 || self.scalars & effects.scalar_inputs != 0
+    }
+
+    /// Makes an instruction's results defined, in these lanes.
+    #[inline(always)]
+    pub(super) fn define(&mut self, effects: &Effects, lanes: u64) {
+        self.scalars &= !effects.scalar_outputs;
+        for &index in &effects.vector_outputs {
+            self.vectors[usize::from(index) % VECTORS].lanes &= !lanes;
+        }
+    }
+
+    /// The lanes in which a register has an undefined bit: all or none for a scalar.
+    #[inline(always)]
+    pub(super) fn lanes(&self, slot: Slot) -> u64 {
+        match slot.index() {
+            Ok(index) => self.vectors[index].lanes,
+            Err(index) => 0u64.wrapping_sub((self.scalars >> index) as u64 & 1),
+        }
+    }
+
+    /// The undefined bits of a register in one lane.
+    #[inline(always)]
+    pub(super) fn bits(&self, slot: Slot, lane: usize) -> u32 {
+        match slot.index() {
+            _ if self.lanes(slot) >> lane & 1 == 0 => 0,
+            Ok(index) if self.vectors[index].listed >> lane & 1 != 0 => self.vector_bits[index][lane],
+            Err(index) if self.listed >> index & 1 != 0 => self.scalar_bits[index].0,
+            _ => slot.width(),
+        }
+    }
+
+    /// The first of some lanes in which a register has an undefined bit among `bits`.
+    pub(super) fn first_undefined(&self, slot: Slot, lanes: u64, bits: u32) -> Option<usize> {
+        lanes_of(self.lanes(slot) & lanes).find(|&lane| self.bits(slot, lane) & bits != 0)
+    }
+
+    pub(super) fn origin(&self, slot: Slot) -> Option<Origin> {
+        match slot.index() {
+            Ok(index) => self.vectors[index].origin,
+            Err(index) => self.scalar_bits[index].1.filter(|_| self.listed >> index & 1 != 0),
+        }
+    }
+
+    /// Replaces the undefined bits of a register in one lane.
+    pub(super) fn set(&mut self, slot: Slot, lane: usize, bits: u32, origin: Option<Origin>) {
+        match slot.index() {
+            Ok(index) => {
+                let (vector, bit) = (&mut self.vectors[index], 1 << (lane % LANES));
+                if bits == 0 {
+                    return vector.lanes &= !bit;
+                }
+                *vector = Vector { lanes: vector.lanes | bit, listed: vector.listed | bit, origin };
+                if self.vector_bits.len() <= index {
+                    self.vector_bits.resize(index + 1, Lanes::ZERO);
+                }
+                self.vector_bits[index][lane] = bits;
+            }
+            Err(index) => {
+                self.scalars = self.scalars & !(1 << index) | u128::from(bits != 0) << index;
+                self.listed |= 1 << index;
+                self.scalar_bits[index] = (bits, origin);
+            }
+        }
+    }
+}
+
+/// The defined bits of each byte of a memory. Those past the list's end have none.
+#[derive(Default)]
+pub(super) struct Bytes(Vec<u8>);
+
+impl Bytes {
+    pub(super) fn reset(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn is_defined(&self, offset: usize, count: usize) -> bool {
+        let Some(bytes) = self.0.get(offset..offset + count) else { return false };
+        let (dwords, rest) = bytes.as_chunks::<4>();
+        dwords.iter().fold(u32::MAX, |all, dword| all & u32::from_ne_bytes(*dword)) == u32::MAX
+            && rest.iter().all(|&byte| byte == u8::MAX)
+    }
+
+    /// The undefined bits of up to four bytes.
+    pub(super) fn get(&self, offset: usize, count: usize) -> u32 {
+        let undefined = |byte: usize| u32::from(!self.0.get(offset + byte).copied().unwrap_or(0));
+        (0..count).fold(0, |all, byte| all | undefined(byte) << (8 * byte))
+    }
+
+    #[inline(always)]
+    pub(super) fn define(&mut self, offset: usize, count: usize) -> &mut [u8] {
+        if self.0.len() < offset + count {
+            self.0.resize(offset + count, 0);
+        }
+        let bytes = &mut self.0[offset..offset + count];
+        bytes.fill(u8::MAX);
+        bytes
+    }
+
+    /// Replaces the undefined bits of up to four bytes.
+    pub(super) fn set(&mut self, offset: usize, count: usize, undefined: u32) {
+        self.define(offset, count).copy_from_slice(&(!undefined).to_le_bytes()[..count]);
+    }
+}

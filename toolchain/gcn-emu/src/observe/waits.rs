@@ -1,0 +1,194 @@
+//! The rule `missing_wait`.
+//!
+//! The emulator finishes every load at once. This keeps the loads that a GPU need not have
+//! finished, until an `s_waitcnt` proves that it has.
+
+use std::ops::Range;
+
+use gcn_isa::{Counter, Encoding, Field, Instruction, Mode, Waitcnt};
+
+use super::effects::{Effects, Slots};
+use super::findings::{Finding, Scene};
+use super::sites::SiteId;
+use crate::Rule;
+use crate::memory::{Event, Space, Touch};
+use crate::wave::lanes_of;
+
+/// A kind of operation whose members finish in order, or else one that has no order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stream {
+    Vector,
+    Lds,
+    Gds,
+    Scalar,
+}
+
+impl Stream {
+    fn of(instruction: &Instruction) -> Option<Stream> {
+        match instruction.encoding() {
+            Encoding::Ds if instruction.flag(Field::Gds) => Some(Stream::Gds),
+            Encoding::Ds => Some(Stream::Lds),
+            encoding if encoding.is_smem() => Some(Stream::Scalar),
+            encoding => encoding.is_vmem().then_some(Stream::Vector),
+        }
+    }
+}
+
+struct Pending {
+    site: SiteId,
+    stream: Stream,
+    /// Its number in its stream.
+    number: u64,
+    /// Whether the stream's own counter has yet to prove it finished.
+    counted: bool,
+    /// Whether it needs `lgkmcnt(0)`, as a scalar load does, and a flat one that reached LDS.
+    unordered: bool,
+    registers: Slots,
+    lanes: u64,
+    /// The bytes of LDS that it fills.
+    lds: Range<u32>,
+}
+
+/// The pending loads of one wave.
+#[derive(Default)]
+pub(super) struct Waits {
+    pending: Vec<Pending>,
+    /// The registers of all of them.
+    registers: Slots,
+    /// How many operations each stream has had.
+    issued: [u64; 4],
+    fills_lds: bool,
+}
+
+impl Waits {
+    pub(super) fn reset(&mut self) {
+        self.retain(|_| false);
+    }
+
+    #[inline(always)]
+    fn retain(&mut self, keep: impl FnMut(&mut Pending) -> bool) {
+        self.pending.retain_mut(keep);
+        (self.registers, self.fills_lds) = (Slots::default(), false);
+        for pending in &self.pending {
+            self.registers.add(&pending.registers);
+            self.fills_lds |= !pending.lds.is_empty();
+        }
+    }
+
+    pub(super) fn wait(&mut self, wait: Waitcnt) {
+        let (vm, lgkm, issued) = (wait.get(Counter::Vm), wait.get(Counter::Lgkm), self.issued);
+        self.retain(|pending| {
+            let count = if pending.stream == Stream::Vector { vm } else { lgkm };
+            let younger = issued[pending.stream as usize] - pending.number;
+            pending.counted &= count.is_none_or(|count| younger < count.into());
+            pending.unordered &= lgkm != Some(0);
+            pending.counted || pending.unordered
+        });
+    }
+
+    /// Checks an instruction that is about to use its registers in these lanes.
+    #[inline(always)]
+    pub(super) fn check(&mut self, scene: &mut Scene<'_, '_>, effects: &Effects, lanes: u64) {
+        if !self.pending.is_empty() && self.registers.intersects(&effects.used) {
+            self.check_each(scene, effects, lanes);
+        }
+    }
+
+    #[inline(never)]
+    fn check_each(&mut self, scene: &mut Scene<'_, '_>, effects: &Effects, lanes: u64) {
+        let (stream, issued) = (scene.instruction().and_then(Stream::of), self.issued);
+        self.retain(|pending| {
+            let in_order = stream == Some(pending.stream) && !pending.unordered;
+            let shared = if pending.stream == Stream::Scalar { 1 } else { pending.lanes & lanes };
+            let clash = effects.uses.iter().find(|used| {
+                pending.registers.contains(used.slot) && (used.mode == Mode::Read || !in_order)
+            });
+            let Some((used, lane)) = clash.zip(lanes_of(shared).next()) else { return true };
+            scene.report(Rule::MissingWait, &|scene| {
+                let name = used.slot.name(scene.job.target);
+                let verb = if used.mode == Mode::Read { "read" } else { "overwritten" };
+                let message = format!("{name} is {verb} while its load may be pending");
+                pending.finding(scene, message, used.slot.index().ok().map(|_| lane), issued)
+            });
+            false
+        });
+    }
+
+    /// Checks an access to LDS against the loads that go straight there.
+    #[inline(always)]
+    pub(super) fn check_lds(&mut self, scene: &mut Scene<'_, '_>, touch: &Touch) {
+        if !self.fills_lds || scene.instruction().and_then(Stream::of) == Some(Stream::Vector) {
+            return;
+        }
+        let issued = self.issued;
+        self.retain(|pending| {
+            let hits = |lane: &usize| {
+                let start = touch.offsets[*lane];
+                start < pending.lds.end && pending.lds.start < start + u32::from(touch.transfer.bytes)
+            };
+            let Some(lane) = lanes_of(touch.mask).find(hits) else { return true };
+            scene.report(Rule::MissingWait, &|scene| {
+                let byte = touch.offsets[lane];
+                let message = format!("byte {byte} of LDS is used while a load into it may be pending");
+                pending.finding(scene, message, Some(lane), issued)
+            });
+            false
+        });
+    }
+
+    /// Notes an instruction that has run in the lanes of `exec`, if a counter counts it.
+    pub(super) fn issue(&mut self, scene: &Scene<'_, '_>, effects: &Effects, exec: u64, events: &[Event]) {
+        let Some(stream) = scene.instruction().and_then(Stream::of) else { return };
+        self.issued[stream as usize] += 1;
+        let (mut unordered, mut lds) = (stream == Stream::Scalar, 0..0);
+        if stream == Stream::Vector {
+            for event in events {
+                let Event::Touch(touch @ Touch { space: Space::Lds, mask, offsets, .. }) = event else { continue };
+                if scene.instruction().is_some_and(|at| at.encoding() == Encoding::Flat) {
+                    unordered = true;
+                } else if touch.transfer.writes() {
+                    lds = offsets[mask.trailing_zeros() as usize]..offsets[mask.ilog2() as usize] + 4;
+                }
+            }
+        }
+        let has_result = effects.scalar_outputs != 0 || !effects.vector_outputs.is_empty() && exec != 0;
+        if !has_result && lds.is_empty() {
+            return;
+        }
+        if self.registers.intersects(&effects.written) || !lds.is_empty() {
+            // A loop that never waits must not make the list grow.
+            let count = self.pending.len();
+            let mut excess = count.saturating_sub(255);
+            self.retain(|pending| pending.site != scene.site || excess.checked_sub(1).map(|less| excess = less).is_none());
+        }
+        self.registers.add(&effects.written);
+        self.fills_lds |= !lds.is_empty();
+        self.pending.push(Pending {
+            site: scene.site,
+            stream,
+            number: self.issued[stream as usize],
+            counted: stream != Stream::Scalar,
+            unordered,
+            registers: effects.written,
+            lanes: exec,
+            lds,
+        });
+    }
+}
+
+impl Pending {
+    fn finding(&self, scene: &Scene<'_, '_>, message: String, lane: Option<usize>, issued: [u64; 4]) -> Finding {
+        let counter = if self.stream == Stream::Vector { Counter::Vm } else { Counter::Lgkm };
+        let most = counter.limit(scene.job.target) - 1;
+        let younger = (issued[self.stream as usize] - self.number).min(most.into());
+        let mut wait = Waitcnt::none(scene.job.target);
+        if self.counted {
+            wait = wait.with(counter, younger as u8);
+        }
+        if self.unordered {
+            wait = wait.with(Counter::Lgkm, 0);
+        }
+        let other = Some(("the load is".to_owned(), scene.site(self.site, scene.wave, None)));
+        Finding { message, lane, other, help: format!("put `s_waitcnt {wait}` before it") }
+    }
+}
