@@ -144,7 +144,9 @@ fn out_of_bounds(job: &Job<'_>, attempt: Attempt) -> String {
             let (element, name) = (pointer.element(offset), &pointer.name);
             format!("{action} {element}, but `{name}` has length {}", pointer.length())
         }
-        (None, Contents::Image) => format!("{action} {}, outside its sections", region.describe(offset)),
+        (None, Contents::Image) => {
+            format!("{action} {}, outside its sections", region.describe(offset))
+        }
         (None, _) => format!("{action} {}, which has {length} bytes", region.describe(offset)),
     }
 }

@@ -30,7 +30,6 @@ use mode::Mode;
 use operands::Operands;
 use simd::Kernel;
 pub(crate) use simd::Level;
-pub(crate) use vector::dpp_source;
 
 type Closure = Box<dyn Fn(&mut Wave) + Send + Sync>;
 

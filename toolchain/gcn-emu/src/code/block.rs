@@ -112,9 +112,19 @@ impl Block {
         let stays = |address: u64| {
             job.map.find(address).is_some_and(|(index, _)| job.map.regions[index].holds_code)
         };
-        let volatile = (!stays(start) || !stays(address.wrapping_sub(4)))
-            .then(|| dwords(job, start).take(address.wrapping_sub(start) as usize / 4 + 1).collect());
-        Block { key: (start, mode), steps, exit, lines, length, end: address, volatile, sites: Vec::new() }
+        let volatile = (!stays(start) || !stays(address.wrapping_sub(4))).then(|| {
+            dwords(job, start).take(address.wrapping_sub(start) as usize / 4 + 1).collect()
+        });
+        Block {
+            key: (start, mode),
+            steps,
+            exit,
+            lines,
+            length,
+            end: address,
+            volatile,
+            sites: Vec::new(),
+        }
     }
 
     /// Whether a kernel could change it.
@@ -178,7 +188,11 @@ fn is_first_guess(job: &Job<'_>, load: &Instruction, mut address: u64) -> bool {
     })
 }
 
-pub(super) fn compile(instruction: &Instruction, address: u64, setting: Setting) -> Result<Compiled, Trap> {
+pub(super) fn compile(
+    instruction: &Instruction,
+    address: u64,
+    setting: Setting,
+) -> Result<Compiled, Trap> {
     const RESERVED: Trap = Trap::Unsupported("an instruction with a reserved value in a field");
     let (encoding, traits) = (instruction.encoding(), instruction.traits());
     let next = address.wrapping_add(instruction.size() as u64);
@@ -189,7 +203,9 @@ pub(super) fn compile(instruction: &Instruction, address: u64, setting: Setting)
     let has_data = traits.has(Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC))
         || traits.has(Traits::CROSS_LANE.or(Traits::GDS_ONLY));
     let step = match instruction.opcode() {
-        _ if setting.mode & VSKIP != 0 && !encoding.is_salu() && !encoding.is_smem() => Step::Nothing,
+        _ if setting.mode & VSKIP != 0 && !encoding.is_salu() && !encoding.is_smem() => {
+            Step::Nothing
+        }
         _ if encoding == Encoding::Mimg => return Err(Trap::Unsupported("image instructions")),
         _ if encoding == Encoding::Exp => return Err(Trap::Unsupported("exports")),
         _ if traits.has(Traits::INTERPOLATES) => return Err(Trap::Unsupported("interpolation")),
@@ -199,7 +215,8 @@ pub(super) fn compile(instruction: &Instruction, address: u64, setting: Setting)
             return Err(Trap::Unsupported("traps, halts or trap handlers"));
         }
         op::s_getpc_b64 => {
-            let result = instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
+            let result =
+                instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
             Step::Constant(result.ok_or(RESERVED)?, next)
         }
         op::s_sleep => Step::Poll,
@@ -210,7 +227,10 @@ pub(super) fn compile(instruction: &Instruction, address: u64, setting: Setting)
         _ if encoding == Encoding::Sopp => Step::Nothing,
         _ if encoding.is_salu() || encoding.is_valu() => {
             let op = alu::compile(instruction, setting.mode).ok_or(RESERVED)?;
-            let direct = instruction.accesses().iter().any(|access| access.register.bank() == Bank::LdsDirect);
+            let direct = instruction
+                .accesses()
+                .iter()
+                .any(|access| access.register.bank() == Bank::LdsDirect);
             if direct { Step::Direct(Box::new(op)) } else { Step::Alu(op) }
         }
         opcode if has_data || matches!(opcode, op::s_memtime | op::s_memrealtime) => {

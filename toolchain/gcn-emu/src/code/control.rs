@@ -30,7 +30,9 @@ impl Value {
     fn of(instruction: &Instruction, role: Role) -> Option<Value> {
         match instruction.operand(role)? {
             Operand::Register(register) if register.bank().is_read_only() => None,
-            Operand::Register(register) => Sreg::of(register, instruction.target()).map(Value::Registers),
+            Operand::Register(register) => {
+                Sreg::of(register, instruction.target()).map(Value::Registers)
+            }
             constant => constant.constant(OperandType::B64).map(Value::Constant),
         }
     }
@@ -48,9 +50,20 @@ pub(crate) enum Exit {
     /// The block has no instruction of this kind.
     None,
     /// Is taken if some registers' bits under a mask are all zero, or if they are not.
-    Branch { tested: Sreg, mask: u64, if_zero: bool, target: u64 },
-    Jump { target: Value, link: Option<Sreg> },
-    Fork { mask: Value, target: Value },
+    Branch {
+        tested: Sreg,
+        mask: u64,
+        if_zero: bool,
+        target: u64,
+    },
+    Jump {
+        target: Value,
+        link: Option<Sreg>,
+    },
+    Fork {
+        mask: Value,
+        target: Value,
+    },
     /// With the depth that the stack had before the fork.
     Join(Value),
     Barrier,
@@ -65,7 +78,8 @@ impl Exit {
         let target = address.wrapping_add_signed(distance.into());
         let branch = |tested, mask, if_zero| Some(Exit::Branch { tested, mask, if_zero, target });
         let source = |role| Value::of(instruction, role);
-        let link = instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
+        let link =
+            instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
         let fork = |target| Some(Exit::Fork { mask: source(Role::Src0)?, target: target? });
         Some(match instruction.opcode() {
             op::s_cbranch_scc0 => branch(Sreg::SCC, 1, true),
@@ -74,8 +88,12 @@ impl Exit {
             op::s_cbranch_vccnz => branch(Sreg::VCC, u64::MAX, false),
             op::s_cbranch_execz => branch(Sreg::EXEC, u64::MAX, true),
             op::s_cbranch_execnz => branch(Sreg::EXEC, u64::MAX, false),
-            op::s_branch | op::s_call_b64 => Some(Exit::Jump { target: Value::Constant(target), link }),
-            op::s_setpc_b64 | op::s_swappc_b64 => source(Role::Src0).map(|target| Exit::Jump { target, link }),
+            op::s_branch | op::s_call_b64 => {
+                Some(Exit::Jump { target: Value::Constant(target), link })
+            }
+            op::s_setpc_b64 | op::s_swappc_b64 => {
+                source(Role::Src0).map(|target| Exit::Jump { target, link })
+            }
             op::s_cbranch_i_fork => fork(Some(Value::Constant(target))),
             op::s_cbranch_g_fork => fork(source(Role::Src1)),
             op::s_cbranch_join => source(Role::Src0).map(Exit::Join),
@@ -122,7 +140,8 @@ fn fork(wave: &mut Wave, mask: u64, target: u64, next: u64) -> u64 {
     if fail.0 == 0 || pass.0 == 0 {
         return if fail.0 == 0 { target } else { next };
     }
-    let (now, later) = if fail.0.count_ones() < pass.0.count_ones() { (fail, pass) } else { (pass, fail) };
+    let (now, later) =
+        if fail.0.count_ones() < pass.0.count_ones() { (fail, pass) } else { (pass, fail) };
     let entry = stack_entry(wave.mode());
     wave.set_pair(entry, later.0);
     wave.set_pair(entry.plus(2), later.1);

@@ -60,7 +60,8 @@ impl Code {
         if self.instructions > CAPACITY {
             *self = Code::new(self.complete);
         }
-        let (index, block) = (self.blocks.len() as u32, Block::decode(job, address, mode, self.complete));
+        let (index, block) =
+            (self.blocks.len() as u32, Block::decode(job, address, mode, self.complete));
         self.instructions += block.lines.len();
         self.blocks.push(block);
         self.indices.insert((address, mode), index);

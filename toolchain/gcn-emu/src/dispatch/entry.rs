@@ -54,7 +54,9 @@ impl Job<'_> {
                     Generation::Gfx8 => 0x00e8_0000,
                     Generation::Gfx9 => 0x00e0_0000,
                 };
-                return u128::from(layout::SCRATCH | 1 << 63) | u128::from(u32::MAX) << 64 | format << 96;
+                return u128::from(layout::SCRATCH | 1 << 63)
+                    | u128::from(u32::MAX) << 64
+                    | format << 96;
             }
             UserSgpr::Dispatch => self.packet_address,
             UserSgpr::Queue => self.queue_address,
@@ -72,8 +74,12 @@ impl Template {
         let (mut scalars, mut varying) = ([0; WRITABLE], Vec::new());
         for (entry, register) in job.header.entry_registers(job.target) {
             let dwords = match entry {
-                Entry::User(which) => [0, 32, 64, 96].map(|shift| (job.user_sgpr(which) >> shift) as u32),
-                Entry::UserData(data) => data.value(job.block, job.packet.kernarg).unwrap_or_default(),
+                Entry::User(which) => {
+                    [0, 32, 64, 96].map(|shift| (job.user_sgpr(which) >> shift) as u32)
+                }
+                Entry::UserData(data) => {
+                    data.value(job.block, job.packet.kernarg).unwrap_or_default()
+                }
                 Entry::Preloaded(offset) => {
                     let bytes = job.map.read(job.packet.kernarg.wrapping_add(offset.into()));
                     [bytes.map_or(0, u32::from_le_bytes); 4]
@@ -83,7 +89,10 @@ impl Template {
                     continue;
                 }
             };
-            register.each().zip(dwords).for_each(|(each, dword)| scalars[usize::from(each.first())] = dword);
+            register
+                .each()
+                .zip(dwords)
+                .for_each(|(each, dword)| scalars[usize::from(each.first())] = dword);
         }
         Template { scalars, varying, size: [0; 3], ids: Vec::new() }
     }
@@ -101,7 +110,8 @@ impl Template {
             place.into_iter().for_each(|place| wave[place] = value);
         }
         let (header, target) = (job.header, job.target);
-        let granules = |count: u16, granule: u16| u32::from(count.div_ceil(granule).saturating_sub(1));
+        let granules =
+            |count: u16, granule: u16| u32::from(count.div_ceil(granule).saturating_sub(1));
         wave.hardware[usize::from(Hwreg::SH_MEM_BASES)] = shared & 0xffff_0000 | private >> 16;
         wave.hardware[usize::from(Hwreg::LDS_ALLOC)] = (job.allocated_lds() / 256) << 12;
         wave.hardware[usize::from(Hwreg::GPR_ALLOC)] =
@@ -110,7 +120,14 @@ impl Template {
     }
 
     /// Starts wave `index` of a workgroup. Other vector registers keep what they held, as in a GPU.
-    pub(super) fn start(&mut self, job: &Job<'_>, id: [u32; 3], size: [u32; 3], index: usize, wave: &mut Wave) {
+    pub(super) fn start(
+        &mut self,
+        job: &Job<'_>,
+        id: [u32; 3],
+        size: [u32; 3],
+        index: usize,
+        wave: &mut Wave,
+    ) {
         if size != self.size {
             (self.size, self.ids) = (size, local_ids(size));
         }
@@ -131,7 +148,9 @@ impl Template {
                     wave[vector] = Lanes(std::array::from_fn(|lane: usize| packed(lane)));
                 }
                 (Entry::GroupId(axis), _) => wave[scalar()] = id[axis as usize],
-                (Entry::GroupInfo, _) => wave[scalar()] = u32::from(index == 0) << 31 | self.ids.len() as u32,
+                (Entry::GroupInfo, _) => {
+                    wave[scalar()] = u32::from(index == 0) << 31 | self.ids.len() as u32
+                }
                 (Entry::ScratchOffset, _) => wave[scalar()] = job.scratch_offset(index),
                 (Entry::FlatScratch, _) => {
                     wave.set_pair(scalar(), layout::SCRATCH + u64::from(job.scratch_offset(index)));

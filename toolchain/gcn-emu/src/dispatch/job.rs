@@ -77,7 +77,8 @@ impl Job<'_> {
 
     pub(crate) fn has_wave(&self, WaveId { workgroup, wave }: WaveId) -> bool {
         workgroup.into_iter().zip(self.workgroups()).all(|(id, count)| id < count)
-            && usize::from(wave) * LANES < self.workgroup_size(workgroup).iter().product::<u32>() as usize
+            && usize::from(wave) * LANES
+                < self.workgroup_size(workgroup).iter().product::<u32>() as usize
     }
 
     pub(crate) fn place(&self, address: u64, instruction: Option<Instruction>) -> Place {

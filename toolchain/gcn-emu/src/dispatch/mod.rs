@@ -58,7 +58,8 @@ impl Grid<'_> {
 
     fn run_unobserved(&self, listener: &mut dyn Listener) {
         let work = |progress: &mut dyn FnMut(u64, u64), recruit: &mut dyn FnMut()| {
-            let spare = worker::work(self, &mut Unobserved(progress), self.job.spares.take(), recruit);
+            let spare =
+                worker::work(self, &mut Unobserved(progress), self.job.spares.take(), recruit);
             self.job.spares.put(spare);
         };
         thread::scope(|scope| {
@@ -66,7 +67,8 @@ impl Grid<'_> {
             let mut recruit = || {
                 for _ in helpers.by_ref() {
                     // Where the host has no more threads to give, the others do the work.
-                    let _ = thread::Builder::new().spawn_scoped(scope, || work(&mut |_, _| {}, &mut || {}));
+                    let _ = thread::Builder::new()
+                        .spawn_scoped(scope, || work(&mut |_, _| {}, &mut || {}));
                 }
             };
             work(&mut |finished, all| listener.progress(finished, all), &mut recruit);
@@ -74,11 +76,19 @@ impl Grid<'_> {
     }
 }
 
-pub(crate) fn run(job: &Job<'_>, options: &Options, listener: &mut dyn Listener) -> Result<Outcome, Error> {
+pub(crate) fn run(
+    job: &Job<'_>,
+    options: &Options,
+    listener: &mut dyn Listener,
+) -> Result<Outcome, Error> {
     let workgroups = job.check()?;
     let watched = Watcher::is_needed(job, options);
     // `ds_ordered_count` needs the workgroups to run in order.
-    let threads = if watched || job.header.gds > 0 { 1 } else { options.threads.map_or_else(cores, NonZeroUsize::get) };
+    let threads = if watched || job.header.gds > 0 {
+        1
+    } else {
+        options.threads.map_or_else(cores, NonZeroUsize::get)
+    };
     let grid = Grid {
         job,
         workgroups,
@@ -105,7 +115,10 @@ pub(crate) fn run(job: &Job<'_>, options: &Options, listener: &mut dyn Listener)
         last_report().map_or(Ok(None), |report| Err(report.into()))
     };
     listener.progress(grid.finished.load(Relaxed), workgroups);
-    Ok(Outcome { instructions: grid.instructions.load(Relaxed), profile: profile.map_err(Error::Fault)? })
+    Ok(Outcome {
+        instructions: grid.instructions.load(Relaxed),
+        profile: profile.map_err(Error::Fault)?,
+    })
 }
 
 /// Asking the system takes longer than a small dispatch.

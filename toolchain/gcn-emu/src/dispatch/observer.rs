@@ -18,7 +18,8 @@ pub(crate) trait Observer {
     fn start_workgroup(&mut self, _: &mut Self::Workgroup, _index: u64, _waves: usize) {}
 
     /// The waves have met at a barrier. Each is there at a line, or has ended there.
-    fn barrier(&mut self, _: &mut Self::Workgroup, _waves: &mut dyn Iterator<Item = (Line, bool)>) {}
+    fn barrier(&mut self, _: &mut Self::Workgroup, _waves: &mut dyn Iterator<Item = (Line, bool)>) {
+    }
 
     /// Executes a block for wave `index` of a workgroup.
     fn run(
@@ -41,7 +42,14 @@ impl<F: FnMut(u64, u64)> Observer for Unobserved<F> {
     const WATCHES: bool = false;
 
     #[inline(always)]
-    fn run(&mut self, (): &mut (), _: usize, block: &mut Block, wave: &mut Wave, bus: &mut Bus<'_>) -> Result<Flow, Stopped> {
+    fn run(
+        &mut self,
+        (): &mut (),
+        _: usize,
+        block: &mut Block,
+        wave: &mut Wave,
+        bus: &mut Bus<'_>,
+    ) -> Result<Flow, Stopped> {
         for (line, step) in block.steps.iter().enumerate() {
             step.run(wave, bus).map_err(|trap| (line, trap))?;
         }

@@ -25,7 +25,8 @@ fn residency(job: &Job<'_>) -> usize {
     /// The pages of a wave's scalar registers and temporaries.
     const OVERHEAD: usize = 20 << 10;
     let registers = job.header.allocated_vgprs(job.target) + job.header.allocated_agprs(job.target);
-    let wave = usize::from(registers) * size_of::<Lanes>() + job.scratch_per_lane() as usize * LANES;
+    let wave =
+        usize::from(registers) * size_of::<Lanes>() + job.scratch_per_lane() as usize * LANES;
     let items: usize = job.packet.dispatch.workgroup.into_iter().map(usize::from).product();
     RESIDENT_BYTES / (items.div_ceil(LANES) * (wave + OVERHEAD) + job.allocated_lds() as usize)
 }
@@ -44,7 +45,10 @@ pub(super) fn work<O: Observer>(
     let (mut turn, mut favours_oldest, mut admits) = (0, false, true);
     let (mut finished, mut next_look, mut last_progress) = (0, WHILE, None);
     loop {
-        if admits && resident.len() < most && let Some(index) = grid.next_workgroup(&mut claimed) {
+        if admits
+            && resident.len() < most
+            && let Some(index) = grid.next_workgroup(&mut claimed)
+        {
             let mut workgroup = idle.take().unwrap_or_default();
             core.start(&mut workgroup, index);
             turn = resident.len();
@@ -79,7 +83,8 @@ pub(super) fn work<O: Observer>(
         if core.instructions >= next_look {
             next_look = core.instructions + WHILE;
             recruit();
-            let finished = grid.finished.fetch_add(finished, Relaxed) + std::mem::take(&mut finished);
+            let finished =
+                grid.finished.fetch_add(finished, Relaxed) + std::mem::take(&mut finished);
             if last_progress.get_or_insert_with(Instant::now).elapsed() > PROGRESS_INTERVAL {
                 last_progress = None;
                 core.observer.progress(finished, grid.workgroups);

@@ -98,7 +98,8 @@ impl<'a, O: Observer> Core<'a, O> {
         }
         let counter = job.entry.wrapping_add(job.header.preload.skipped_code()) & !3;
         let last = Line { address: counter, instruction: None };
-        let member = || Member { state: State::Ready, counter, last, turn: Turn::default(), storage: None };
+        let member =
+            || Member { state: State::Ready, counter, last, turn: Turn::default(), storage: None };
         let waves = (size.iter().product::<u32>() as usize).div_ceil(LANES);
         workgroup.members.clear();
         workgroup.members.resize_with(waves, member);
@@ -106,7 +107,11 @@ impl<'a, O: Observer> Core<'a, O> {
     }
 
     /// `is_oldest` says whether all the workgroups that this thread started before it have ended.
-    pub(super) fn run(&mut self, workgroup: &mut Workgroup<O::Workgroup>, is_oldest: bool) -> Result<Pause, Box<Report>> {
+    pub(super) fn run(
+        &mut self,
+        workgroup: &mut Workgroup<O::Workgroup>,
+        is_oldest: bool,
+    ) -> Result<Pause, Box<Report>> {
         let (start, mut polls) = (workgroup.steps, 0);
         loop {
             let mut is_first = is_oldest;
@@ -135,7 +140,8 @@ impl<'a, O: Observer> Core<'a, O> {
 
     /// Waves that have ended do not hold a barrier up.
     fn pass_barrier(&mut self, workgroup: &mut Workgroup<O::Workgroup>) {
-        let mut waves = workgroup.members.iter().map(|member| (member.last, member.state == State::Ended));
+        let mut waves =
+            workgroup.members.iter().map(|member| (member.last, member.state == State::Ended));
         self.observer.barrier(&mut workgroup.shadow, &mut waves);
         for member in &mut workgroup.members {
             if member.state == State::AtBarrier {
@@ -154,7 +160,11 @@ impl<'a, O: Observer> Core<'a, O> {
     }
 
     /// Gives a wave its turn, and returns how often it polled.
-    fn run_wave(&mut self, workgroup: &mut Workgroup<O::Workgroup>, index: usize) -> Result<u64, Box<Report>> {
+    fn run_wave(
+        &mut self,
+        workgroup: &mut Workgroup<O::Workgroup>,
+        index: usize,
+    ) -> Result<u64, Box<Report>> {
         let (Grid { job, step_limit, .. }, member) = (self.grid, &mut workgroup.members[index]);
         let mut storage = member.storage.take().unwrap_or_else(|| {
             let mut storage = self.storage();
@@ -176,10 +186,11 @@ impl<'a, O: Observer> Core<'a, O> {
         };
         let (wave, shadow) = (storage.registers.wave(), &mut workgroup.shadow);
         let slice = SLICE.min(step_limit - workgroup.steps);
-        let (steps, trap) = interpret(job, &mut self.spare.code, member, wave, slice, |block, wave, steps| {
-            bus.clock = bus.clock.max(self.instructions + steps);
-            self.observer.run(shadow, index, block, wave, &mut bus)
-        });
+        let (steps, trap) =
+            interpret(job, &mut self.spare.code, member, wave, slice, |block, wave, steps| {
+                bus.clock = bus.clock.max(self.instructions + steps);
+                self.observer.run(shadow, index, block, wave, &mut bus)
+            });
         let polls = bus.polls;
         (member.turn, self.events) = (bus.turn, bus.events);
         self.instructions += steps;

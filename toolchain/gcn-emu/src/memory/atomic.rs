@@ -51,7 +51,8 @@ impl Atomic {
     pub(super) fn of(instruction: &Instruction, mode: u32) -> Option<Atomic> {
         use Function::*;
         let name = instruction.opcode().name();
-        let name = name.rsplit_once("atomic_").map_or(name.strip_prefix("ds_"), |(_, n)| Some(n))?;
+        let name =
+            name.rsplit_once("atomic_").map_or(name.strip_prefix("ds_"), |(_, n)| Some(n))?;
         let (stem, ty) = (name.split('_').next()?, name.rsplit('_').next()?);
         let float = matches!(ty, "f32" | "f64");
         let function = match stem {
@@ -165,8 +166,9 @@ impl Atomic {
     /// A float has more than twice the digits of either format, so rounding twice does no harm.
     fn add_halves(self, a: u64, b: u64) -> u64 {
         if self.function == Function::PackedAddF16 {
-            let value =
-                |bits: u64| half_to_single(flushed(bits & 0xffff, 16, 5, self.flushes_sources) as u32);
+            let value = |bits: u64| {
+                half_to_single(flushed(bits & 0xffff, 16, 5, self.flushes_sources) as u32)
+            };
             let sum = single_to_half(quieted(value(a) + value(b)));
             return flushed(sum.into(), 16, 5, self.flushes_results);
         }

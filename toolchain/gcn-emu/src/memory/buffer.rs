@@ -84,13 +84,20 @@ pub(crate) struct Buffered {
 enum Data {
     Raw(Transfer),
     /// The format is the descriptor's unless the instruction has its own.
-    Formatted { format: Option<BufferFormat>, channels: Channels, stores: bool, coherent: bool },
+    Formatted {
+        format: Option<BufferFormat>,
+        channels: Channels,
+        stores: bool,
+        coherent: bool,
+    },
 }
 
 impl Buffered {
     pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Buffered> {
-        let (stores, address) = (instruction.traits().has(Traits::STORE), vector(instruction, Role::Addr));
-        let [wide, indexed, offset] = [Field::Addr64, Field::Idxen, Field::Offen].map(|f| instruction.flag(f));
+        let (stores, address) =
+            (instruction.traits().has(Traits::STORE), vector(instruction, Role::Addr));
+        let [wide, indexed, offset] =
+            [Field::Addr64, Field::Idxen, Field::Offen].map(|f| instruction.flag(f));
         let data = match instruction.opcode().name().contains("_format_") {
             true => Data::Formatted {
                 format: (instruction.encoding() == Encoding::Mtbuf)
@@ -139,7 +146,8 @@ impl Buffered {
                     let transfer = Transfer { coherent, ..Transfer::store(STAGING, bytes) };
                     access(self, descriptor, transfer, wave, bus)?;
                 } else {
-                    let transfer = Transfer { coherent, ..Transfer::load(STAGING, element.bytes()) };
+                    let transfer =
+                        Transfer { coherent, ..Transfer::load(STAGING, element.bytes()) };
                     let inside = access(self, descriptor, transfer, wave, bus)?;
                     element.unpack(channels, inside, wave);
                 }
@@ -177,7 +185,8 @@ impl Position {
         let (in_element, in_group) = ((1 << element) - 1, (1 << interleaved) - 1);
         lanewise(|lane| {
             let (index, offset) = (indices[lane], offset(lane));
-            let high = (index >> interleaved).wrapping_mul(*stride).wrapping_add(offset & !in_element);
+            let high =
+                (index >> interleaved).wrapping_mul(*stride).wrapping_add(offset & !in_element);
             high << interleaved | (index & in_group) << element | offset & in_element
         })
     }
@@ -198,18 +207,27 @@ fn in_range(
     let offset = |lane: usize| position.offsets[lane].wrapping_add(distance);
     let by_record = match generation {
         _ if descriptor.adds_lane() && !indexed => return u64::MAX,
-        _ if descriptor.format().data == 0 && !descriptor.adds_lane() && !access.has_own_format() => return 0,
+        _ if descriptor.format().data == 0
+            && !descriptor.adds_lane()
+            && !access.has_own_format() =>
+        {
+            return 0;
+        }
         Generation::Gfx6 | Generation::Gfx7 => stride != 0,
         Generation::Gfx8 => stride != 0 && descriptor.swizzles(),
         Generation::Gfx9 => stride != 0 && indexed,
     };
     if by_record {
         let last = if indexed && generation != Generation::Gfx9 { stride - 1 } else { u32::MAX };
-        return host.lanes_where(|lane| (position.indices[lane] < records) & (offset(lane) <= last));
+        return host
+            .lanes_where(|lane| (position.indices[lane] < records) & (offset(lane) <= last));
     }
     // Before gfx9 the scalar offset counts too.
-    let size = records.saturating_sub(if generation == Generation::Gfx9 { 0 } else { scalar_offset });
-    host.lanes_where(|lane| position.indices[lane].wrapping_mul(stride).wrapping_add(offset(lane)) < size)
+    let size =
+        records.saturating_sub(if generation == Generation::Gfx9 { 0 } else { scalar_offset });
+    host.lanes_where(|lane| {
+        position.indices[lane].wrapping_mul(stride).wrapping_add(offset(lane)) < size
+    })
 }
 
 impl Buffered {

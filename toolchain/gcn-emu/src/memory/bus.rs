@@ -45,9 +45,16 @@ pub(crate) struct Touch {
 pub(crate) enum Event {
     Touch(Touch),
     /// A lane's address lay outside a share, so that it read zero or wrote nothing.
-    Dropped { share: Share, lane: usize, address: u32, transfer: Transfer },
+    Dropped {
+        share: Share,
+        lane: usize,
+        address: u32,
+        transfer: Transfer,
+    },
     /// The wave used global wave sync, and was perhaps let go by other waves.
-    Synchronised { acquires: bool },
+    Synchronised {
+        acquires: bool,
+    },
 }
 
 pub(crate) struct Bus<'a> {
@@ -180,10 +187,13 @@ impl<'a> Bus<'a> {
         let mut values = Lanes::ZERO;
         for byte in 0..transfer.bytes {
             let operation = match transfer.operation {
-                Operation::Store { from, shift } => Operation::Store { from, shift: shift + 8 * byte },
+                Operation::Store { from, shift } => {
+                    Operation::Store { from, shift: shift + 8 * byte }
+                }
                 _ => Transfer::load(BYTE, 1).operation,
             };
-            let (part, offsets) = (Transfer { operation, bytes: 1, ..transfer }, address(byte.into()));
+            let (part, offsets) =
+                (Transfer { operation, bytes: 1, ..transfer }, address(byte.into()));
             global(self, &part, Addresses::based(base, &offsets), mask, wave)?;
             values = lanewise(|lane| values[lane] | wave[BYTE][lane] << (8 * byte));
         }

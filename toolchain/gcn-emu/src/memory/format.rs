@@ -91,8 +91,13 @@ impl Element {
         use Number::*;
         let widths = *WIDTHS.get(usize::from(format.data))?;
         let numbers = [Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, SnormOgl, Float];
-        let own = [0, 1, 2, 3].map(|n| if usize::from(n) < widths.len() { SELECT_RED + n } else { 0 });
-        Some(Element { widths, number: numbers[usize::from(format.number)], selects: selects.unwrap_or(own) })
+        let own =
+            [0, 1, 2, 3].map(|n| if usize::from(n) < widths.len() { SELECT_RED + n } else { 0 });
+        Some(Element {
+            widths,
+            number: numbers[usize::from(format.number)],
+            selects: selects.unwrap_or(own),
+        })
     }
 
     /// The size, which is taken to be a byte for the invalid format.
@@ -115,7 +120,8 @@ impl Element {
                 let mut start = 0;
                 for (component, &width) in components.iter_mut().zip(self.widths) {
                     let dword = wave[STAGING.plus(start as usize / 32)][lane];
-                    *component = self.widen(dword >> (start % 32) & u32::MAX >> (32 - width), width);
+                    *component =
+                        self.widen(dword >> (start % 32) & u32::MAX >> (32 - width), width);
                     start += width;
                 }
             }

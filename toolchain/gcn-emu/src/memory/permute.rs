@@ -45,10 +45,13 @@ impl Permute {
         };
         let values = match self.route {
             Route::Fixed(sources) => lanewise(|lane| read(usize::from(sources[lane]) % LANES)),
-            Route::Backward(address, offset) => lanewise(|lane| read(addressed(address, offset, lane))),
+            Route::Backward(address, offset) => {
+                lanewise(|lane| read(addressed(address, offset, lane)))
+            }
             Route::Forward(address, offset) => {
                 let mut values = Lanes::ZERO;
-                lanes_of(exec).for_each(|lane| values[addressed(address, offset, lane)] = data[lane]);
+                lanes_of(exec)
+                    .for_each(|lane| values[addressed(address, offset, lane)] = data[lane]);
                 values
             }
         };

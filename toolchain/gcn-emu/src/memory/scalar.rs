@@ -94,12 +94,19 @@ impl Memory {
     }
 
     #[inline(never)]
-    fn run_as_vector(&self, address: u64, room: u64, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+    fn run_as_vector(
+        &self,
+        address: u64,
+        room: u64,
+        wave: &mut Wave,
+        bus: &mut Bus<'_>,
+    ) -> Trapped {
         let ((data, read), (result, written)) = (self.data, self.result);
         (0..read).for_each(|dword| wave[STAGING.plus(dword)][0] = wave[data.plus(dword)]);
         for (distance, part) in self.transfer.dwords() {
             if u64::from(distance) < room {
-                let addresses = Addresses::based(address.wrapping_add(distance.into()), &Lanes::ZERO);
+                let addresses =
+                    Addresses::based(address.wrapping_add(distance.into()), &Lanes::ZERO);
                 bus::global(bus, &part, addresses, 1, wave)?;
             } else {
                 part.drop_lanes(wave, 1);

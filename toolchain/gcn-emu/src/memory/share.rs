@@ -33,7 +33,10 @@ enum Form {
     /// One update for the whole wave, by the number of its lanes. All of them get the result.
     Counter(Vreg),
     /// As `Counter`, by the address register's value in the first lane.
-    OrderedCount { result: Vreg, releases: bool },
+    OrderedCount {
+        result: Vreg,
+        releases: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +64,10 @@ impl Shared {
             op::ds_ordered_count => {
                 let (swaps, releases) = (offset >> 12 & 3 == 1, offset >> 8 & 1 != 0);
                 offset &= 0xff;
-                (counter(if swaps { Function::Swap } else { Function::Add }), Form::OrderedCount { result: result?, releases })
+                (
+                    counter(if swaps { Function::Swap } else { Function::Add }),
+                    Form::OrderedCount { result: result?, releases },
+                )
             }
             op::ds_read_addtid_b32 | op::ds_write_addtid_b32 => {
                 (Transfer::of(instruction, setting)?, Form::ByLane)
@@ -72,10 +78,11 @@ impl Shared {
             _ => (Transfer::of(instruction, setting)?, Form::Single),
         };
         if instruction.traits().has(Traits::TWO_OFFSETS) {
-            let unit = u32::from(transfer.bytes) * if opcode.name().contains("st64") { 64 } else { 1 };
+            let unit =
+                u32::from(transfer.bytes) * if opcode.name().contains("st64") { 64 } else { 1 };
             let mut second = transfer.advanced(transfer.size() / 4);
-            if let Operation::Store { from: data, .. } | Operation::Atomic { operands: [data, _], .. } =
-                &mut second.operation
+            if let Operation::Store { from: data, .. }
+            | Operation::Atomic { operands: [data, _], .. } = &mut second.operation
             {
                 *data = vector(instruction, Role::Data1)?;
             }
@@ -88,7 +95,11 @@ impl Shared {
             form,
             address: vector(instruction, Role::Addr).unwrap_or(STAGING),
             offset,
-            alignment: if aligns { !(u32::from(transfer.bytes).next_power_of_two() - 1) } else { u32::MAX },
+            alignment: if aligns {
+                !(u32::from(transfer.bytes).next_power_of_two() - 1)
+            } else {
+                u32::MAX
+            },
             transfer,
             limit: match instruction.flag(Field::Gds) {
                 true => Limit::Gds,

@@ -81,7 +81,8 @@ impl Transfer {
         if traits.has(Traits::ATOMIC) {
             let atomic = Atomic::of(instruction, setting.mode)?;
             let dwords = 1 + usize::from(atomic.wide);
-            let mut operands = [data, vector(instruction, Role::Data1).unwrap_or(data.plus(dwords))];
+            let mut operands =
+                [data, vector(instruction, Role::Data1).unwrap_or(data.plus(dwords))];
             let compares =
                 matches!(atomic.function, Function::CompareSwap | Function::FloatCompareSwap);
             if compares && instruction.encoding() == Encoding::Ds {
@@ -100,7 +101,10 @@ impl Transfer {
                 true => Placement::half(high, setting.sram_ecc),
                 false => Placement::WHOLE,
             };
-            Operation::Load { into: result.unwrap_or(STAGING), placement: Placement { signed, ..placement } }
+            Operation::Load {
+                into: result.unwrap_or(STAGING),
+                placement: Placement { signed, ..placement },
+            }
         };
         Some(Transfer { operation, bytes, coherent: is_coherent(instruction, setting) })
     }
@@ -127,7 +131,8 @@ impl Transfer {
     /// The parts that may lie apart in memory, each with its distance from the first byte.
     pub(super) fn dwords(self) -> impl Iterator<Item = (u32, Transfer)> {
         let whole = matches!(self.operation, Operation::Atomic { .. });
-        let (count, bytes) = if whole { (1, self.bytes) } else { (self.bytes.div_ceil(4), self.bytes.min(4)) };
+        let (count, bytes) =
+            if whole { (1, self.bytes) } else { (self.bytes.div_ceil(4), self.bytes.min(4)) };
         (0..count).map(move |n| (4 * u32::from(n), Transfer { bytes, ..self.advanced(n.into()) }))
     }
 
@@ -376,7 +381,8 @@ fn update(
 ) {
     if atomic.function == Function::Add && !atomic.wide && result.is_none() {
         let amounts = &wave[operands[0]];
-        return lanes_of(mask).for_each(|lane| words.add(offsets[lane] as usize / 4, amounts[lane]));
+        return lanes_of(mask)
+            .for_each(|lane| words.add(offsets[lane] as usize / 4, amounts[lane]));
     }
     for lane in lanes_of(mask) {
         let index = offsets[lane] as usize / 4;
@@ -386,7 +392,9 @@ fn update(
         });
         let old = match atomic.wide {
             true => words.update_pair(index, |old| atomic.apply(old, first, second)),
-            false => words.update(index, |old| atomic.apply(old.into(), first, second) as u32).into(),
+            false => {
+                words.update(index, |old| atomic.apply(old.into(), first, second) as u32).into()
+            }
         };
         if let Some(result) = result {
             wave[result][lane] = old as u32;

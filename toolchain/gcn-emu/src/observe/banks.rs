@@ -12,8 +12,9 @@ pub(super) fn conflicts(touch: &Touch) -> u64 {
     let together = BANKS / dwords.next_power_of_two();
     let lost = |first: usize| {
         let lanes = lanes_of(touch.mask & u64::MAX >> (LANES - together) << first);
-        let mut wanted: Vec<_> =
-            lanes.flat_map(|lane| (0..dwords).map(move |dword| touch.offsets[lane] as usize / 4 + dword)).collect();
+        let mut wanted: Vec<_> = lanes
+            .flat_map(|lane| (0..dwords).map(move |dword| touch.offsets[lane] as usize / 4 + dword))
+            .collect();
         wanted.sort_unstable();
         wanted.dedup();
         let mut cycles = [0u64; BANKS];

@@ -1,6 +1,8 @@
 //! The registers that an instruction uses, in the form that the sanitizer tests quickly.
 
-use gcn_isa::{Bank, Encoding, Instruction, Mode, Operand, OperandType, Register, Role, Target, Traits, op};
+use gcn_isa::{
+    Bank, Encoding, Instruction, Mode, Operand, OperandType, Register, Role, Target, Traits, op,
+};
 
 use crate::wave::{Sreg, Vreg, Wave};
 
@@ -156,19 +158,23 @@ impl Effects {
 
     /// `m0` is given if the instruction [is indexed](Effects::is_indexed).
     pub(super) fn of(instruction: &Instruction, m0: Option<u32>) -> Effects {
-        let (target, traits, encoding) = (instruction.target(), instruction.traits(), instruction.encoding());
+        let (target, traits, encoding) =
+            (instruction.target(), instruction.traits(), instruction.encoding());
         let selected = || match instruction.operand(Role::Src1) {
             Some(Operand::Register(from)) => Sreg::of(from, target).ok_or(0),
-            other => Err(other.and_then(|lane| lane.constant(OperandType::B32)).unwrap_or(0) as u32),
+            other => {
+                Err(other.and_then(|lane| lane.constant(OperandType::B32)).unwrap_or(0) as u32)
+            }
         };
         let reach = match instruction.opcode() {
             op::v_readlane_b32 | op::v_writelane_b32 => Reach::Selected(selected()),
             op::v_readfirstlane_b32 => Reach::First,
             _ if encoding == Encoding::Dpp => Reach::Neighbours,
-_ if traits.has(Traits::MATRIX) => Reach::All,
+            _ if traits.has(Traits::MATRIX) => Reach::All,
             _ => Reach::Enabled,
         };
-        let kind = match encoding.is_salu() || encoding.is_valu() || traits.has(Traits::CROSS_LANE) {
+        let kind = match encoding.is_salu() || encoding.is_valu() || traits.has(Traits::CROSS_LANE)
+        {
             _ if traits.has(Traits::BRANCH.or(Traits::JUMP)) => Kind::Control,
             true => Kind::Pure,
             false => Kind::Memory,
@@ -188,7 +194,8 @@ _ if traits.has(Traits::MATRIX) => Reach::All,
             let (register, role) = (access.register, access.role);
             let index = m0.map_or(0, |m0| index(instruction, register, role, m0));
             let first = u16::try_from(index.saturating_add(register.first().into())).ok();
-            let moved = first.and_then(|first| Register::new(register.bank(), first, register.count()));
+            let moved =
+                first.and_then(|first| Register::new(register.bank(), first, register.count()));
             // One lane is replaced as a whole.
             let replaces = access.mode == Mode::Merge && matches!(reach, Reach::Selected(_));
             let mode = if replaces { Mode::Write } else { access.mode };
@@ -224,7 +231,9 @@ fn index(instruction: &Instruction, register: Register, role: Option<Role>, m0: 
             || role == Some(Role::Dst) && traits.has(Traits::INDEXED_DESTINATION);
         return if indexed { m0 } else { 0 };
     }
-    let operand = [Role::Src0, Role::Src1, Role::Src2, Role::Dst].iter().position(|&r| Some(r) == role);
-    let indexed = register.bank().is_vector() && operand.is_some_and(|bit| m0 >> (12 + bit) & 1 != 0);
+    let operand =
+        [Role::Src0, Role::Src1, Role::Src2, Role::Dst].iter().position(|&r| Some(r) == role);
+    let indexed =
+        register.bank().is_vector() && operand.is_some_and(|bit| m0 >> (12 + bit) & 1 != 0);
     if indexed { m0 & 0xff } else { 0 }
 }

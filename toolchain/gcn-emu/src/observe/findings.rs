@@ -58,7 +58,8 @@ impl Scene<'_, '_> {
     /// A scalar instruction has no lane.
     pub(super) fn site(&self, site: SiteId, wave: WaveId, lane: Option<usize>) -> Site {
         let place = self.sites.place(self.job, site);
-        let scalar = place.instruction.is_none_or(|at| at.encoding().is_salu() || at.encoding().is_smem());
+        let scalar =
+            place.instruction.is_none_or(|at| at.encoding().is_salu() || at.encoding().is_smem());
         Site { place, wave, lane: lane.filter(|_| !scalar).map(|lane| lane as u8) }
     }
 

@@ -52,12 +52,22 @@ pub(crate) struct Watched {
 impl<'a> Watcher<'a> {
     /// Whether a dispatch needs one.
     pub(crate) fn is_needed(job: &Job<'_>, options: &Options) -> bool {
-        options.checked || options.profile || options.trace.is_some() || !job.names.source.probes.is_empty()
+        options.checked
+            || options.profile
+            || options.trace.is_some()
+            || !job.names.source.probes.is_empty()
     }
 
-    pub(crate) fn new(job: &'a Job<'a>, workgroups: u64, options: &'a Options, listener: &'a mut dyn Listener) -> Result<Watcher<'a>, Error> {
+    pub(crate) fn new(
+        job: &'a Job<'a>,
+        workgroups: u64,
+        options: &'a Options,
+        listener: &'a mut dyn Listener,
+    ) -> Result<Watcher<'a>, Error> {
         if options.checked && workgroups > MAX_CHECKED_WORKGROUPS {
-            let cause = format!("a checked launch has at most {MAX_CHECKED_WORKGROUPS} workgroups, not {workgroups}");
+            let cause = format!(
+                "a checked launch has at most {MAX_CHECKED_WORKGROUPS} workgroups, not {workgroups}"
+            );
             return Err(Error::Refused(cause));
         }
         if let Some(wave) = options.trace.filter(|&wave| !job.has_wave(wave)) {
@@ -92,31 +102,51 @@ impl<'a> Watcher<'a> {
             if self.probed <= self.options.print_limit {
                 let probe = &self.job.names.source.probes[probe];
                 let undefined = shadow.registers(id.wave.into());
-                let text = print::probe(&probe.name, probe.register, self.job.target, wave, undefined);
+                let text =
+                    print::probe(&probe.name, probe.register, self.job.target, wave, undefined);
                 self.listener.print(&format!("[{}] {id}: {text}", probe.location));
             }
         }
         if self.options.profile {
             self.counts.resize(self.counts.len().max(site as usize + 1), Counts::default());
-            self.counts[site as usize] += Counts { executions: 1, lanes: wave.exec().count_ones().into(), bank_conflicts: 0 };
+            self.counts[site as usize] +=
+                Counts { executions: 1, lanes: wave.exec().count_ones().into(), bank_conflicts: 0 };
         }
     }
 
     /// Traces an instruction that has run with this EXEC, M0 and MODE, and counts its conflicts.
     #[inline(never)]
-    fn review(&mut self, site: SiteId, id: WaveId, before: (u64, u32, u32), shadow: &Shadow, wave: &mut Wave, events: &[Event]) {
+    fn review(
+        &mut self,
+        site: SiteId,
+        id: WaveId,
+        before: (u64, u32, u32),
+        shadow: &Shadow,
+        wave: &mut Wave,
+        events: &[Event],
+    ) {
         for event in events.iter().filter(|_| self.options.profile) {
             if let Event::Touch(touch @ Touch { space: Space::Lds, .. }) = event {
                 self.counts[site as usize].bank_conflicts += banks::conflicts(touch);
             }
         }
-        let Some(instruction) = self.sites[site].line.instruction.filter(|_| self.options.trace == Some(id)) else { return };
+        let Some(instruction) =
+            self.sites[site].line.instruction.filter(|_| self.options.trace == Some(id))
+        else {
+            return;
+        };
         let (exec, m0, mode) = before;
-        let effects = Effects::of(&instruction, Effects::is_indexed(&instruction, mode).then_some(m0));
-        let lanes = if matches!(effects.reach, Reach::Enabled | Reach::Neighbours) { exec } else { effects.reach.lanes(wave) };
+        let effects =
+            Effects::of(&instruction, Effects::is_indexed(&instruction, mode).then_some(m0));
+        let lanes = if matches!(effects.reach, Reach::Enabled | Reach::Neighbours) {
+            exec
+        } else {
+            effects.reach.lanes(wave)
+        };
         let mut text = self.sites.place(self.job, site).to_string();
         for used in effects.uses.iter().filter(|used| used.mode != Mode::Read) {
-            let value = print::value(used.slot, wave, lanes, shadow.registers(id.wave.into()), false);
+            let value =
+                print::value(used.slot, wave, lanes, shadow.registers(id.wave.into()), false);
             text += &format!("\n    {} = {value}", used.slot.name(self.job.target));
         }
         self.listener.print(&text);
@@ -143,28 +173,53 @@ impl Observer for Watcher<'_> {
             first.get_or_insert((WaveId { workgroup: workgroup.id, wave }, line));
         }
         if let Some((waiting, ended)) = waiting.zip(ended) {
-            let [(wave, site), ended] = [waiting, ended].map(|(wave, line)| (wave, self.sites.id(self.job, line)));
-            let mut scene = Scene { job: self.job, sites: &self.sites, findings: &mut self.findings, wave, site };
+            let [(wave, site), ended] =
+                [waiting, ended].map(|(wave, line)| (wave, self.sites.id(self.job, line)));
+            let mut scene = Scene {
+                job: self.job,
+                sites: &self.sites,
+                findings: &mut self.findings,
+                wave,
+                site,
+            };
             sanitizer::divergent_barrier(&mut scene, ended);
         }
     }
 
-    fn run(&mut self, workgroup: &mut Watched, index: usize, block: &mut Block, wave: &mut Wave, bus: &mut Bus<'_>) -> Result<Flow, Stopped> {
+    fn run(
+        &mut self,
+        workgroup: &mut Watched,
+        index: usize,
+        block: &mut Block,
+        wave: &mut Wave,
+        bus: &mut Bus<'_>,
+    ) -> Result<Flow, Stopped> {
         if block.sites.is_empty() || block.is_volatile() {
             self.sites.number(self.job, block);
         }
-        let (id, shadow) = (WaveId { workgroup: workgroup.id, wave: index as u8 }, &mut workgroup.shadow);
-        let tells = self.options.profile || self.options.trace == Some(id) || !self.job.names.source.probes.is_empty();
+        let (id, shadow) =
+            (WaveId { workgroup: workgroup.id, wave: index as u8 }, &mut workgroup.shadow);
+        let tells = self.options.profile
+            || self.options.trace == Some(id)
+            || !self.job.names.source.probes.is_empty();
         let mut flow = Flow::To(block.end);
         for (line, &site) in block.sites.iter().enumerate().take(block.length as usize) {
             let before = (wave.exec(), wave.m0(), wave.mode());
             if tells {
                 self.announce(site, id, shadow, wave);
             }
-            let mut scene = Scene { job: self.job, sites: &self.sites, findings: &mut self.findings, wave: id, site };
+            let mut scene = Scene {
+                job: self.job,
+                sites: &self.sites,
+                findings: &mut self.findings,
+                wave: id,
+                site,
+            };
             let mut result = Ok(());
             match (block.steps.get(line), &mut self.sanitizer) {
-                (Some(step), Some(sanitizer)) => result = sanitizer.step(&mut scene, shadow, step, wave, bus),
+                (Some(step), Some(sanitizer)) => {
+                    result = sanitizer.step(&mut scene, shadow, step, wave, bus)
+                }
                 (Some(step), None) => result = step.run(wave, bus),
                 (None, sanitizer) => {
                     if sanitizer.is_some() {
@@ -174,7 +229,14 @@ impl Observer for Watcher<'_> {
                 }
             }
             if tells && result.is_ok() {
-                self.review(site, id, before, shadow, wave, bus.events.as_deref().unwrap_or_default());
+                self.review(
+                    site,
+                    id,
+                    before,
+                    shadow,
+                    wave,
+                    bus.events.as_deref().unwrap_or_default(),
+                );
             }
             bus.events.iter_mut().for_each(Vec::clear);
             result.map_err(|trap| (line, trap))?;

@@ -110,7 +110,10 @@ impl Order {
             Some(mate) => other == local.serial(wave) || time < local.horizon(wave, mate),
             None => {
                 time < local.waves[wave].acquired[Scope::Dispatch as usize]
-                    && self.released.get(other as usize % REMEMBERED).is_some_and(|&entry| entry > (other, time))
+                    && self
+                        .released
+                        .get(other as usize % REMEMBERED)
+                        .is_some_and(|&entry| entry > (other, time))
             }
         }
     }

@@ -22,7 +22,13 @@ fn dword(bits: u32) -> String {
 
 /// One register's value in the lanes that are on. A vector whose lanes differ takes a line for
 /// every eight of them if `tall`. Undefined values are `?`, if `undefined` tells which they are.
-pub(super) fn value(slot: Slot, wave: &mut Wave, lanes: u64, undefined: Option<&Registers>, tall: bool) -> String {
+pub(super) fn value(
+    slot: Slot,
+    wave: &mut Wave,
+    lanes: u64,
+    undefined: Option<&Registers>,
+    tall: bool,
+) -> String {
     let values = slot.values(wave);
     let show = |lane: usize| match undefined.map_or(0, |registers| registers.bits(slot, lane)) {
         bits if bits == slot.width() => "?".to_owned(),
@@ -40,7 +46,9 @@ pub(super) fn value(slot: Slot, wave: &mut Wave, lanes: u64, undefined: Option<&
         _ => {}
     }
     let end = LANES - lanes.leading_zeros() as usize;
-    let all: Vec<_> = (0..end).map(|lane| if lanes >> lane & 1 != 0 { show(lane) } else { "-".to_owned() }).collect();
+    let all: Vec<_> = (0..end)
+        .map(|lane| if lanes >> lane & 1 != 0 { show(lane) } else { "-".to_owned() })
+        .collect();
     if !tall {
         return format!("[{}]", all.join(", "));
     }
@@ -50,7 +58,13 @@ pub(super) fn value(slot: Slot, wave: &mut Wave, lanes: u64, undefined: Option<&
 }
 
 /// What a `dbg!` shows of some registers that the source calls `name`.
-pub(super) fn probe(name: &str, register: Register, target: Target, wave: &mut Wave, undefined: Option<&Registers>) -> String {
+pub(super) fn probe(
+    name: &str,
+    register: Register,
+    target: Target,
+    wave: &mut Wave,
+    undefined: Option<&Registers>,
+) -> String {
     let (slots, exec): (Vec<_>, _) = (Slot::all(register, target).collect(), wave.exec());
     let label = match register.to_string() {
         own if own == name => own,
@@ -64,7 +78,11 @@ pub(super) fn probe(name: &str, register: Register, target: Target, wave: &mut W
             format!("{label} = 0x{high:08x}_{low:08x}")
         }
         _ => slots.iter().fold(label, |text, &slot| {
-            format!("{text}\n  {} = {}", slot.name(target), value(slot, wave, exec, undefined, true))
+            format!(
+                "{text}\n  {} = {}",
+                slot.name(target),
+                value(slot, wave, exec, undefined, true)
+            )
         }),
     };
     text.replace("= \n", "=\n")

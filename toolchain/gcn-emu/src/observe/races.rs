@@ -126,7 +126,8 @@ impl Line {
 
     #[inline(never)]
     fn split(&mut self, count: usize) {
-        let old = |part: usize| self.parts.get(part * self.parts.len() / count).unwrap_or(&self.whole);
+        let old =
+            |part: usize| self.parts.get(part * self.parts.len() / count).unwrap_or(&self.whole);
         self.parts = (0..count).map(|part| *old(part)).collect();
     }
 }
@@ -200,19 +201,23 @@ impl Visit<'_> {
         }
         let [first, second] = &cell.others;
         if self.stamp.kind != Kind::Read {
-            for past in [&cell.write, first, second].into_iter().filter(|past| past.kind.releases()) {
+            for past in [&cell.write, first, second].into_iter().filter(|past| past.kind.releases())
+            {
                 self.latest_release = self.latest_release.max(past.time() + 1);
             }
         }
         // What stays must be able to race with any later write that this access cannot race with:
         // best another workgroup's access, else another wave's.
         let is_mate = |past: &Stamp| past.workgroup() == self.stamp.workgroup();
-        let mut replaced = match self.follows(first) || !self.follows(second) && is_mate(first) && !is_mate(second) {
+        let mut replaced = match self.follows(first)
+            || !self.follows(second) && is_mate(first) && !is_mate(second)
+        {
             true => 0,
             false => 1,
         };
         // A poll must not push out the release that it is waiting for.
-        let release = |index: usize| cell.others[index].kind.releases().then(|| cell.others[index].time());
+        let release =
+            |index: usize| cell.others[index].kind.releases().then(|| cell.others[index].time());
         if self.stamp.kind == Kind::CoherentRead && release(replaced) > release(1 - replaced) {
             replaced = 1 - replaced;
         }
@@ -237,8 +242,21 @@ pub(super) fn check(
         width: touch.transfer.bytes,
         ..Stamp::default()
     };
-    let mut visit = Visit { order, local, wave, is_lds, stamp, rivals: kind.rivals(), latest_release: 0, race: None };
-    runs(touch, #[inline(always)] |run| visit.run(history, run));
+    let mut visit = Visit {
+        order,
+        local,
+        wave,
+        is_lds,
+        stamp,
+        rivals: kind.rivals(),
+        latest_release: 0,
+        race: None,
+    };
+    runs(
+        touch,
+        #[inline(always)]
+        |run| visit.run(history, run),
+    );
     let Visit { latest_release, race, .. } = visit;
     if let Some((offset, this, other)) = race {
         scene.report(Rule::Race, &|scene| describe(scene, touch.space, offset, &this, &other));
@@ -253,22 +271,41 @@ pub(super) fn check(
     }
 }
 
-fn describe(scene: &Scene<'_, '_>, space: Space, offset: usize, this: &Stamp, other: &Stamp) -> Finding {
+fn describe(
+    scene: &Scene<'_, '_>,
+    space: Space,
+    offset: usize,
+    this: &Stamp,
+    other: &Stamp,
+) -> Finding {
     let place = match space {
         Space::Global(index) => scene.job.map.regions[index].describe(offset as i64),
         Space::Gds => format!("byte {offset} of GDS"),
         _ => format!("byte {offset} of LDS"),
     };
     let (who, help) = match this.workgroup() == other.workgroup() {
-        true => ("wave", "put `s_barrier` between the two, after a wait for the first, or make both atomic"),
-        false => ("workgroup", "workgroups run in any order: give each its own elements, or make both atomic"),
+        true => (
+            "wave",
+            "put `s_barrier` between the two, after a wait for the first, or make both atomic",
+        ),
+        false => (
+            "workgroup",
+            "workgroups run in any order: give each its own elements, or make both atomic",
+        ),
     };
     let workgroup = scene.job.workgroup_id(other.workgroup().into());
     let wave = WaveId { workgroup, wave: (other.wave % WAVES as Serial) as u8 };
     Finding {
-        message: format!("{} of {place} races with {} by another {who}", this.kind.noun(), other.kind.noun()),
+        message: format!(
+            "{} of {place} races with {} by another {who}",
+            this.kind.noun(),
+            other.kind.noun()
+        ),
         lane: Some(this.lane_at(offset)),
-        other: Some(("the other access is".to_owned(), scene.site(other.site(), wave, Some(other.lane_at(offset))))),
+        other: Some((
+            "the other access is".to_owned(),
+            scene.site(other.site(), wave, Some(other.lane_at(offset))),
+        )),
         help: help.to_owned(),
     }
 }

@@ -29,7 +29,11 @@ pub(super) fn runs(touch: &Touch, mut visit: impl FnMut(Run)) {
             }
         }
         for lane in lanes_of(lanes.into()) {
-            visit(Run { offset: touch.base + offsets[lane % ROW] as usize, bytes, lane: ROW * row + lane });
+            visit(Run {
+                offset: touch.base + offsets[lane % ROW] as usize,
+                bytes,
+                lane: ROW * row + lane,
+            });
         }
     }
 }

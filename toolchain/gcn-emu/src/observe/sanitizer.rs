@@ -58,8 +58,12 @@ impl Sanitizer {
         let (header, target) = (job.header, job.target);
         let entry = header.entry_registers(target).into_iter().map(|(_, register)| register);
         Sanitizer {
-            loaded: entry.chain([Register::EXEC]).flat_map(|each| Slot::all(each, target)).collect(),
-            allocated: [header.allocated_vgprs(target), header.allocated_agprs(target)].map(usize::from),
+            loaded: entry
+                .chain([Register::EXEC])
+                .flat_map(|each| Slot::all(each, target))
+                .collect(),
+            allocated: [header.allocated_vgprs(target), header.allocated_agprs(target)]
+                .map(usize::from),
             order: Order::new(),
             global: job.map.regions.iter().map(|_| History::default()).collect(),
             gds: History::default(),
@@ -86,7 +90,11 @@ impl Sanitizer {
     /// Checks the instruction that ends a block, which is about to run.
     #[inline(always)]
     pub(super) fn exit(scene: &mut Scene<'_, '_>, shadow: &mut Shadow, wave: &mut Wave) {
-        let Some(effects) = scene.sites[scene.site].effects.as_ref().filter(|e| e.kind == Kind::Control) else { return };
+        let Some(effects) =
+            scene.sites[scene.site].effects.as_ref().filter(|e| e.kind == Kind::Control)
+        else {
+            return;
+        };
         let own = &mut shadow.waves[usize::from(scene.wave.wave)];
         own.waits.check(scene, effects, u64::MAX);
         if own.registers.taints(effects, 0) {
@@ -96,7 +104,7 @@ impl Sanitizer {
         // A fork pushes registers that it does not name.
         if effects.written.contains(Slot::scalar(Sreg::EXEC)) {
             let entry = stack_entry(wave.mode());
-(0..4).for_each(|dword| own.registers.set(Slot::scalar(entry.plus(dword)), 0, 0, None));
+            (0..4).for_each(|dword| own.registers.set(Slot::scalar(entry.plus(dword)), 0, 0, None));
         }
     }
 
@@ -110,8 +118,11 @@ impl Sanitizer {
         wave: &mut Wave,
         bus: &mut Bus<'_>,
     ) -> Trapped {
-        let (known, own) = (&scene.sites[scene.site], &mut shadow.waves[usize::from(scene.wave.wave)]);
-        let (Some(instruction), Some(effects)) = (&known.line.instruction, &known.effects) else { return Ok(()) };
+        let (known, own) =
+            (&scene.sites[scene.site], &mut shadow.waves[usize::from(scene.wave.wave)]);
+        let (Some(instruction), Some(effects)) = (&known.line.instruction, &known.effects) else {
+            return Ok(());
+        };
         match step {
             Step::Nothing => {
                 known.wait.into_iter().for_each(|wait| own.waits.wait(wait));
@@ -121,7 +132,12 @@ impl Sanitizer {
                 let lanes = effects.reach.lanes(wave);
                 own.waits.check(scene, effects, lanes);
                 if own.registers.taints(effects, lanes) {
-                    self.trials.run((scene.site, instruction, effects), &mut own.registers, wave, &mut |wave| op.run(wave));
+                    self.trials.run(
+                        (scene.site, instruction, effects),
+                        &mut own.registers,
+                        wave,
+                        &mut |wave| op.run(wave),
+                    );
                 } else {
                     own.registers.define(effects, written_lanes(effects, lanes, wave));
                     op.run(wave);
@@ -159,10 +175,21 @@ impl Sanitizer {
                 uninitialized::check_access(scene, instruction, effects, &own.registers, exec);
             }
             result = step.run(wave, bus);
-            uninitialized::define_results(instruction, effects, &mut own.registers, exec, scene.job.sram_ecc);
+            uninitialized::define_results(
+                instruction,
+                effects,
+                &mut own.registers,
+                exec,
+                scene.job.sram_ecc,
+            );
         } else if tainted && can_vary && !matches!(step, Step::Direct(_)) {
             let mut execute = |wave: &mut Wave| result = step.run(wave, bus);
-            self.trials.run((scene.site, instruction, effects), &mut own.registers, wave, &mut execute);
+            self.trials.run(
+                (scene.site, instruction, effects),
+                &mut own.registers,
+                wave,
+                &mut execute,
+            );
         } else {
             own.registers.define(effects, written_lanes(effects, lanes, wave));
             result = step.run(wave, bus);
@@ -233,7 +260,10 @@ per_host! {
 /// The scene's wave passes a barrier only because another has ended, at this site.
 pub(super) fn divergent_barrier(scene: &mut Scene<'_, '_>, (wave, site): (WaveId, SiteId)) {
     scene.report(Rule::DivergentBarrier, &|scene| Finding {
-        message: format!("wave {} waits at a barrier that wave {} never reaches", scene.wave.wave, wave.wave),
+        message: format!(
+            "wave {} waits at a barrier that wave {} never reaches",
+            scene.wave.wave, wave.wave
+        ),
         lane: None,
         other: Some(("that wave has ended".to_owned(), scene.site(site, wave, None))),
         help: "let every wave pass as many barriers; to leave work out, turn lanes off".to_owned(),
@@ -249,14 +279,19 @@ fn out_of_share(scene: &mut Scene<'_, '_>, share: Share, lane: usize, address: u
         };
         let start = u64::from(share.base) + u64::from(address);
         let (limit, help) = match share.space {
-            _ if start + bytes as u64 > size.into() => {
-                (format!("the kernel has {size}"), format!("check the address, or raise the header's `{key}`"))
-            }
+            _ if start + bytes as u64 > size.into() => (
+                format!("the kernel has {size}"),
+                format!("check the address, or raise the header's `{key}`"),
+            ),
             Space::Gds => (
                 format!("`m0` allows {}", share.size),
-                "put the size into the low half of `m0`, and the base into the high half".to_owned(),
+                "put the size into the low half of `m0`, and the base into the high half"
+                    .to_owned(),
             ),
-            _ => (format!("`m0` allows {}", share.size), "put `s_mov_b32 m0, -1` before it".to_owned()),
+            _ => (
+                format!("`m0` allows {}", share.size),
+                "put `s_mov_b32 m0, -1` before it".to_owned(),
+            ),
         };
         let message = format!("an access of {bytes} bytes at byte {start} of {name}, but {limit}");
         Finding { message, lane: Some(lane), other: None, help }

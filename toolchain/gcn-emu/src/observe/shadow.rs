@@ -60,7 +60,10 @@ impl Registers {
     /// Makes all undefined in a wave with so many VGPRs and AGPRs, but for `loaded`.
     pub(super) fn reset(&mut self, [vgprs, agprs]: [usize; 2], loaded: &[Slot]) {
         let (low, high) = self.vectors.split_at_mut(VECTORS / 2);
-        low.iter_mut().take(vgprs).chain(high.iter_mut().take(agprs)).for_each(|each| *each = Vector::UNWRITTEN);
+        low.iter_mut()
+            .take(vgprs)
+            .chain(high.iter_mut().take(agprs))
+            .for_each(|each| *each = Vector::UNWRITTEN);
         (self.scalars, self.listed) = (u128::MAX, 0);
         for slot in loaded {
             match slot.index() {
@@ -74,7 +77,8 @@ impl Registers {
     #[inline(always)]
     pub(super) fn taints(&self, effects: &Effects, lanes: u64) -> bool {
         let vectors = effects.vector_inputs.iter();
-        let undefined = vectors.fold(0, |all, &index| all | self.vectors[usize::from(index) % VECTORS].lanes);
+        let undefined =
+            vectors.fold(0, |all, &index| all | self.vectors[usize::from(index) % VECTORS].lanes);
         undefined & lanes != 0 || self.scalars & effects.scalar_inputs != 0
     }
 
@@ -101,7 +105,9 @@ impl Registers {
     pub(super) fn bits(&self, slot: Slot, lane: usize) -> u32 {
         match slot.index() {
             _ if self.lanes(slot) >> lane & 1 == 0 => 0,
-            Ok(index) if self.vectors[index].listed >> lane & 1 != 0 => self.vector_bits[index][lane],
+            Ok(index) if self.vectors[index].listed >> lane & 1 != 0 => {
+                self.vector_bits[index][lane]
+            }
             Err(index) if self.listed >> index & 1 != 0 => self.scalar_bits[index].0,
             _ => slot.width(),
         }

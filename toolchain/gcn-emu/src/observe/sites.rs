@@ -38,7 +38,9 @@ impl Sites {
         let id = *self.ids.entry(line.address).or_insert(self.known.len() as SiteId);
         match self.known.get_mut(id as usize) {
             None => self.known.push(Known::new(job, line)),
-            Some(known) if known.line.instruction != line.instruction => *known = Known::new(job, line),
+            Some(known) if known.line.instruction != line.instruction => {
+                *known = Known::new(job, line)
+            }
             Some(_) => {}
         }
         id
@@ -51,9 +53,15 @@ impl Sites {
 
     /// `counts` are by site.
     pub(super) fn profile(&self, job: &Job<'_>, counts: &[Counts]) -> Profile {
-        let mut ids: Vec<_> = (0..).zip(counts).filter(|(_, counts)| counts.executions > 0).collect();
+        let mut ids: Vec<_> =
+            (0..).zip(counts).filter(|(_, counts)| counts.executions > 0).collect();
         ids.sort_by_key(|&(id, _)| self[id].line.address);
-        Profile { instructions: ids.into_iter().map(|(id, counts)| (self.place(job, id), *counts)).collect() }
+        Profile {
+            instructions: ids
+                .into_iter()
+                .map(|(id, counts)| (self.place(job, id), *counts))
+                .collect(),
+        }
     }
 }
 
@@ -76,7 +84,10 @@ impl Known {
             effects: line.instruction.map(|instruction| Effects::of(&instruction, None)),
             wait: (line.instruction.filter(waits))
                 .map(|wait| Waitcnt::from_bits(job.target, wait.field(Field::Simm16))),
-            probes: probes.filter(|(_, probe)| probe.offset == offset).map(|(index, _)| index).collect(),
+            probes: probes
+                .filter(|(_, probe)| probe.offset == offset)
+                .map(|(index, _)| index)
+                .collect(),
         }
     }
 }

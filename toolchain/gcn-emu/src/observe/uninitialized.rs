@@ -33,9 +33,18 @@ fn report(scene: &mut Scene<'_, '_>, registers: &Registers, slot: Slot, lane: us
         };
         let lane = slot.index().ok().map(|_| lane);
         let Some(Origin { source, site }) = registers.origin(slot) else {
-            let what = if registers.bits(slot, lane.unwrap_or(0)) == slot.width() { "it" } else { "all of it" };
+            let what = if registers.bits(slot, lane.unwrap_or(0)) == slot.width() {
+                "it"
+            } else {
+                "all of it"
+            };
             let message = format!("{name} {action}, but nothing has written {what}");
-            return Finding { message, lane, other: None, help: help(Source::Register(slot), scene) };
+            return Finding {
+                message,
+                lane,
+                other: None,
+                help: help(Source::Register(slot), scene),
+            };
         };
         let place = match source {
             Source::Register(slot) => slot.name(scene.job.target),
@@ -53,11 +62,18 @@ fn report(scene: &mut Scene<'_, '_>, registers: &Registers, slot: Slot, lane: us
 
 fn help(source: Source, scene: &Scene<'_, '_>) -> String {
     match source {
-        Source::Register(Slot::M0) => "set `m0` first; before gfx9, LDS needs `s_mov_b32 m0, -1`".to_owned(),
-        Source::Register(slot) => {
-            format!("write {} first, on every path and in every lane that uses it", slot.name(scene.job.target))
+        Source::Register(Slot::M0) => {
+            "set `m0` first; before gfx9, LDS needs `s_mov_b32 m0, -1`".to_owned()
         }
-        Source::Lds(_) => "LDS starts with what other workgroups left there: write it first".to_owned(),
+        Source::Register(slot) => {
+            format!(
+                "write {} first, on every path and in every lane that uses it",
+                slot.name(scene.job.target)
+            )
+        }
+        Source::Lds(_) => {
+            "LDS starts with what other workgroups left there: write it first".to_owned()
+        }
         Source::Scratch(_) => "store an initialised value there first".to_owned(),
     }
 }
@@ -72,11 +88,18 @@ pub(super) fn check_index(scene: &mut Scene<'_, '_>, registers: &Registers) -> b
 }
 
 /// Checks a branch or jump that has an undefined input.
-pub(super) fn check_control(scene: &mut Scene<'_, '_>, effects: &Effects, registers: &Registers, wave: &mut Wave) {
+pub(super) fn check_control(
+    scene: &mut Scene<'_, '_>,
+    effects: &Effects,
+    registers: &Registers,
+    wave: &mut Wave,
+) {
     let mut inputs = effects.uses.iter().filter(|used| used.mode == Mode::Read);
     // One bit that is known to be set decides a test of a lane mask.
     let is_set = |slot: Slot, wave: &mut Wave| slot.values(wave)[0] & !registers.bits(slot, 0) != 0;
-    if inputs.clone().all(|used| used.role.is_none()) && inputs.clone().any(|used| is_set(used.slot, wave)) {
+    if inputs.clone().all(|used| used.role.is_none())
+        && inputs.clone().any(|used| is_set(used.slot, wave))
+    {
         return;
     }
     if let Some(used) = inputs.find(|used| registers.lanes(used.slot) != 0) {
@@ -94,7 +117,8 @@ pub(super) fn check_access(
     exec: u64,
 ) {
     let (traits, scalar) = (instruction.traits(), instruction.encoding().is_smem());
-    let plain = traits.has(Traits::STORE) && !scalar && !instruction.opcode().name().contains("format");
+    let plain =
+        traits.has(Traits::STORE) && !scalar && !instruction.opcode().name().contains("format");
     let exec_halves = [Slot::scalar(Sreg::EXEC), Slot::scalar(Sreg::EXEC.plus(1))];
     for used in effects.uses.iter().filter(|used| used.mode == Mode::Read) {
         let (sink, lanes, bits) = match used.role {
@@ -105,33 +129,53 @@ pub(super) fn check_access(
             }
             Some(Role::Data | Role::Data1) => (Sink::Memory, exec, u32::MAX),
             None if exec_halves.contains(&used.slot) => (Sink::Lanes, 1, u32::MAX),
-            None if used.slot == Slot::M0 && !(instruction.encoding() == Encoding::Ds && instruction.flag(Field::Gds)) => {
+            None if used.slot == Slot::M0
+                && !(instruction.encoding() == Encoding::Ds && instruction.flag(Field::Gds)) =>
+            {
                 (Sink::Address, exec, 0xffff)
             }
             _ => (Sink::Address, exec, u32::MAX),
         };
-        if let Some(lane) = registers.first_undefined(used.slot, if scalar { 1 } else { lanes }, bits) {
+        if let Some(lane) =
+            registers.first_undefined(used.slot, if scalar { 1 } else { lanes }, bits)
+        {
             return report(scene, registers, used.slot, lane, sink);
         }
     }
 }
 
 /// Makes the results of a memory instruction defined, but for a half that it keeps.
-pub(super) fn define_results(instruction: &Instruction, effects: &Effects, registers: &mut Registers, exec: u64, sram_ecc: bool) {
+pub(super) fn define_results(
+    instruction: &Instruction,
+    effects: &Effects,
+    registers: &mut Registers,
+    exec: u64,
+    sram_ecc: bool,
+) {
     if sram_ecc || !instruction.traits().has(Traits::MERGES) {
         return registers.define(effects, exec);
     }
     let kept = if instruction.opcode().name().contains("_hi") { 0xffff } else { 0xffff_0000 };
     for used in effects.uses.iter().filter(|used| used.mode == Mode::Merge) {
         for lane in lanes_of(registers.lanes(used.slot) & exec) {
-            registers.set(used.slot, lane, registers.bits(used.slot, lane) & kept, registers.origin(used.slot));
+            registers.set(
+                used.slot,
+                lane,
+                registers.bits(used.slot, lane) & kept,
+                registers.origin(used.slot),
+            );
         }
     }
 }
 
 /// Carries undefined bits along a transfer. `memory` is missing where all of it is defined.
 #[inline(always)]
-pub(super) fn follow(scene: &mut Scene<'_, '_>, touch: &Touch, registers: &mut Registers, memory: Option<&mut Bytes>) {
+pub(super) fn follow(
+    scene: &mut Scene<'_, '_>,
+    touch: &Touch,
+    registers: &mut Registers,
+    memory: Option<&mut Bytes>,
+) {
     let operation = touch.transfer.operation;
     if let Operation::Store { from, .. } = operation
         && (0..touch.transfer.size().div_ceil(4))
@@ -157,7 +201,12 @@ pub(super) fn follow(scene: &mut Scene<'_, '_>, touch: &Touch, registers: &mut R
 }
 
 #[inline(never)]
-fn store_undefined(scene: &mut Scene<'_, '_>, touch: &Touch, registers: &Registers, mut memory: Option<&mut Bytes>) {
+fn store_undefined(
+    scene: &mut Scene<'_, '_>,
+    touch: &Touch,
+    registers: &Registers,
+    mut memory: Option<&mut Bytes>,
+) {
     let Operation::Store { from, shift } = touch.transfer.operation else { return };
     let (bytes, mut first) = (touch.transfer.size().min(4), None);
     for dword in 0..touch.transfer.size().div_ceil(4) {
@@ -196,7 +245,8 @@ fn load_undefined(scene: &Scene<'_, '_>, touch: &Touch, registers: &mut Register
                     Space::Scratch => Source::Scratch(offset / (4 * LANES as u32) * 4 + offset % 4),
                     _ => Source::Lds(offset),
                 };
-                let bits = placement.map_or(bits, |to| to.merge(registers.bits(slot, lane), bits, bytes));
+                let bits =
+                    placement.map_or(bits, |to| to.merge(registers.bits(slot, lane), bits, bytes));
                 registers.set(slot, lane, bits, Some(Origin { source, site: scene.site }));
             }
         }

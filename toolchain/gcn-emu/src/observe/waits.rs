@@ -124,12 +124,14 @@ impl Waits {
         self.retain(|pending| {
             let hits = |lane: &usize| {
                 let start = touch.offsets[*lane];
-                start < pending.lds.end && pending.lds.start < start + u32::from(touch.transfer.bytes)
+                start < pending.lds.end
+                    && pending.lds.start < start + u32::from(touch.transfer.bytes)
             };
             let Some(lane) = lanes_of(touch.mask).find(hits) else { return true };
             scene.report(Rule::MissingWait, &|scene| {
                 let byte = touch.offsets[lane];
-                let message = format!("byte {byte} of LDS is used while a load into it may be pending");
+                let message =
+                    format!("byte {byte} of LDS is used while a load into it may be pending");
                 pending.finding(scene, message, Some(lane), issued)
             });
             false
@@ -137,21 +139,32 @@ impl Waits {
     }
 
     /// Notes an instruction that has run in the lanes of `exec`, if a counter counts it.
-    pub(super) fn issue(&mut self, scene: &Scene<'_, '_>, effects: &Effects, exec: u64, events: &[Event]) {
+    pub(super) fn issue(
+        &mut self,
+        scene: &Scene<'_, '_>,
+        effects: &Effects,
+        exec: u64,
+        events: &[Event],
+    ) {
         let Some(stream) = scene.instruction().and_then(Stream::of) else { return };
         self.issued[stream as usize] += 1;
         let (mut unordered, mut lds) = (stream == Stream::Scalar, 0..0);
         if stream == Stream::Vector {
             for event in events {
-                let Event::Touch(touch @ Touch { space: Space::Lds, mask, offsets, .. }) = event else { continue };
+                let Event::Touch(touch @ Touch { space: Space::Lds, mask, offsets, .. }) = event
+                else {
+                    continue;
+                };
                 if scene.instruction().is_some_and(|at| at.encoding() == Encoding::Flat) {
                     unordered = true;
                 } else if touch.transfer.writes() {
-                    lds = offsets[mask.trailing_zeros() as usize]..offsets[mask.ilog2() as usize] + 4;
+                    lds =
+                        offsets[mask.trailing_zeros() as usize]..offsets[mask.ilog2() as usize] + 4;
                 }
             }
         }
-        let has_result = effects.scalar_outputs != 0 || !effects.vector_outputs.is_empty() && exec != 0;
+        let has_result =
+            effects.scalar_outputs != 0 || !effects.vector_outputs.is_empty() && exec != 0;
         if !has_result && lds.is_empty() {
             return;
         }
@@ -159,7 +172,10 @@ impl Waits {
             // A loop that never waits must not make the list grow.
             let count = self.pending.len();
             let mut excess = count.saturating_sub(255);
-            self.retain(|pending| pending.site != scene.site || excess.checked_sub(1).map(|less| excess = less).is_none());
+            self.retain(|pending| {
+                pending.site != scene.site
+                    || excess.checked_sub(1).map(|less| excess = less).is_none()
+            });
         }
         self.registers.add(&effects.written);
         self.fills_lds |= !lds.is_empty();
@@ -177,7 +193,13 @@ impl Waits {
 }
 
 impl Pending {
-    fn finding(&self, scene: &Scene<'_, '_>, message: String, lane: Option<usize>, issued: [u64; 4]) -> Finding {
+    fn finding(
+        &self,
+        scene: &Scene<'_, '_>,
+        message: String,
+        lane: Option<usize>,
+        issued: [u64; 4],
+    ) -> Finding {
         let counter = if self.stream == Stream::Vector { Counter::Vm } else { Counter::Lgkm };
         let most = counter.limit(scene.job.target) - 1;
         let younger = (issued[self.stream as usize] - self.number).min(most.into());
