@@ -121,6 +121,12 @@ impl Wave {
     /// MODE's place among the hardware registers.
     pub(crate) const MODE: usize = 1;
 
+    /// A wave whose registers are all zero.
+    #[cfg(test)]
+    pub(crate) fn boxed() -> Box<Wave> {
+        bytemuck::zeroed_box()
+    }
+
     /// The 64 bits of a register and the next.
     #[inline(always)]
     pub(crate) fn pair(&self, low: Sreg) -> u64 {
