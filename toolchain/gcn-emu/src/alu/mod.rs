@@ -106,3 +106,6 @@ pub(crate) fn changes_mode(instruction: &Instruction) -> bool {
             | op::s_set_gpr_idx_off
     )
 }
+
+#[cfg(test)]
+mod tests;
