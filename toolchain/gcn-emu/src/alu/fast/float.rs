@@ -93,8 +93,8 @@ operations! {
         v_cos_f32 |a: f32| Provided(elementary::cos(a.into()) as f32, a.abs() <= 256.0);
         v_frexp_mant_f32 |a: f32| Provided(a.to_bits() & 0x807f_ffff | 0x3f00_0000, a.is_normal());
         v_frexp_exp_i32_f32 |a: f32| Provided((a.to_bits() >> 23 & 0xff).wrapping_sub(126), a.is_normal());
-        v_div_scale_f32 |a: u32, divisor: f32, dividend: f32|
-            Unscaled(a, is_moderate(divisor.into()) & is_moderate(dividend.into()));
+        v_div_scale_f32 |a: f32, divisor: f32, dividend: f32|
+            Unscaled(a.to_bits(), is_ordinary(a) & is_moderate(divisor.into()) & is_moderate(dividend.into()));
         v_div_fixup_f32 |quotient: f32, divisor: f32, dividend: f32| Provided(
             quotient.copysign(divisor * dividend),
             quotient.is_normal() & is_moderate(divisor.into()) & is_moderate(dividend.into()),
@@ -110,8 +110,8 @@ operations! {
         v_rndne_f64 |a: f64| a.round_ties_even();
         v_floor_f64 |a: f64| a.floor();
         v_ldexp_f64 |a: f64, by: i32| Provided(a * power_of_two(by), (by.unsigned_abs() < 1023) & !a.is_nan());
-        v_div_scale_f64 |a: u64, divisor: f64, dividend: f64|
-            Unscaled(a, is_moderate(divisor) & is_moderate(dividend));
+        v_div_scale_f64 |a: f64, divisor: f64, dividend: f64|
+            Unscaled(a.to_bits(), !a.is_nan() & is_moderate(divisor) & is_moderate(dividend));
         v_div_fixup_f64 |quotient: f64, divisor: f64, dividend: f64| Provided(
             quotient.copysign(divisor * dividend),
             quotient.is_finite() & is_moderate(divisor) & is_moderate(dividend),
