@@ -57,13 +57,14 @@ impl Build<'_> {
             subject.check_around_errors(&mut program, &mut self.report);
             return None;
         }
-        subject.check_header(&mut self.report);
+        subject.check_counts(&mut self.report);
+        subject.check_occupancy(&mut self.report);
         subject.check(&program, &layout, &mut self.report);
         if self.report.errors() > 0 {
             return None;
         }
         let mut object = CodeObject::new(id, format);
-        object.details.driver_build = settings.driver_build();
+        object.details.driver_build = settings.driver_build;
         let resources = kernel.resources(target);
         let bytes = match object.add_kernel(kernel, &layout.code).and_then(|()| object.write()) {
             Ok(bytes) => bytes,

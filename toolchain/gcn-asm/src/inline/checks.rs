@@ -1,7 +1,7 @@
 //! Runs the checks on an expanded kernel, and puts their findings on its tokens.
 
-use gcn_check::{Code, Entry, Insert, Level, Rule, Rules};
-use gcn_isa::op;
+use gcn_check::{Code, Entry, Insert, Rule, Rules};
+use gcn_isa::{Bank, op};
 use gcn_object::{Format, Kernel, TargetId};
 
 use super::Diagnostic;
@@ -164,21 +164,22 @@ impl Subject<'_> {
         }
     }
 
-    /// The rules that concern the header alone.
-    pub(super) fn check_header(&self, report: &mut Report) {
-        let (target, header) = (self.id.target, &self.kernel.header);
-        let mut raise = |rule: Rule, level, diagnostic: Diagnostic| {
-            if let Some(severity) = self.origin.levels.severity(rule, level) {
-                report.add_as(
-                    Diagnostic { severity, rule: Some(rule.name()), ..diagnostic },
-                    String::new(),
-                );
-            }
-        };
-        for (given, bank) in
-            [(self.settings.sgprs, gcn_isa::Bank::Sgpr), (self.settings.vgprs, gcn_isa::Bank::Vgpr)]
+    /// Reports a breach of a rule by the header, unless the kernel allows the rule.
+    fn raise(&self, rule: Rule, diagnostic: Diagnostic, report: &mut Report) {
+        if let Some(severity) = self.origin.levels.severity(rule, rule.level()) {
+            report.add_as(
+                Diagnostic { severity, rule: Some(rule.name()), ..diagnostic },
+                String::new(),
+            );
+        }
+    }
+
+    /// The declared counts must hold what is loaded at entry.
+    pub(super) fn check_counts(&self, report: &mut Report) {
+        for (given, bank) in [(self.settings.sgprs, Bank::Sgpr), (self.settings.vgprs, Bank::Vgpr)]
         {
-            let loaded = header.entry_registers(target).into_iter().map(|it| it.1);
+            let loaded =
+                self.kernel.header.entry_registers(self.id.target).into_iter().map(|it| it.1);
             let end = loaded
                 .filter(|register| register.bank() == bank)
                 .map(|register| register.end())
@@ -192,20 +193,23 @@ impl Subject<'_> {
                 );
                 let help =
                     "raise the count, or load fewer with `user_sgprs`, `group_ids` and `local_ids`";
-                raise(
+                self.raise(
                     Rule::RegisterBudget,
-                    Level::Error,
                     Diagnostic::error(span, message).with_help(help.to_owned()),
+                    report,
                 );
             }
         }
+    }
+
+    pub(super) fn check_occupancy(&self, report: &mut Report) {
         if let Some((wanted, span)) = self.settings.occupancy
-            && let Some(finding) = gcn_check::occupancy(target, self.kernel, wanted)
+            && let Some(finding) = gcn_check::occupancy(self.id.target, self.kernel, wanted)
         {
-            raise(
+            self.raise(
                 finding.rule,
-                finding.level,
                 Diagnostic::error(span, finding.message).with_help(finding.help),
+                report,
             );
         }
     }

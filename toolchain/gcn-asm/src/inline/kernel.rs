@@ -15,7 +15,9 @@ use super::program::Origin;
 use super::report::Report;
 use super::signature::Signature;
 use super::survey::Survey;
+use super::token::Span;
 use super::{Context, Diagnostic};
+use crate::text::Source;
 use crate::verify::Levels;
 
 /// What the binaries of one kernel share while they are built.
@@ -29,6 +31,7 @@ pub(super) struct Build<'a> {
     pub(super) lines: Lines<'a>,
     pub(super) report: Report,
     pub(super) files: Vec<PathBuf>,
+    pub(super) reads_offset: bool,
     /// A limit was passed, and every other binary would pass it too.
     pub(super) is_exhausted: bool,
 }
@@ -53,6 +56,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         name: tokens.names.text(function.name.symbol),
         origin: Origin { span: function.name.span, call: None, variable: None, levels },
         signature: Signature::new(&mut evaluator, &function.parameters, &survey, &formats),
+        reads_offset: survey.global_offset,
         survey,
         lines: Lines::new(context),
         report: Report::default(),
@@ -67,10 +71,17 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
             .chain(evaluator.diagnostics)
             .chain(shape_error(context, function)),
     );
+    let source = match (&function.body, &plan.source) {
+        (Body::Absent, Some((path, span))) => {
+            build.read_source(path, *span).map(|source| (source, *span))
+        }
+        (Body::Text(text, span), _) => Some((build.string_source(text, *span), *span)),
+        _ => None,
+    };
     let binaries: Vec<_> = plan
         .binaries
         .iter()
-        .filter_map(|&(target, format)| build.binary(function, &plan, target, format))
+        .filter_map(|&(target, format)| build.binary(function, source.as_ref(), target, format))
         .collect();
     let is_sound = binaries.len() == plan.binaries.len() && build.report.errors() == 0;
     let binaries = if is_sound { binaries } else { Vec::new() };
@@ -85,7 +96,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         ident: tokens.piece(function.name.span.first),
         name: build.name.to_owned(),
         arguments: build.signature.declared.into_iter().map(|declared| declared.argument).collect(),
-        reads_offset: build.survey.global_offset || !matches!(function.body, Body::Block(_)),
+        reads_offset: build.reads_offset,
         binaries,
         messages: build.report.finish(context, &plan.binaries),
         files: build.files,
@@ -133,7 +144,7 @@ impl<'a> Build<'a> {
     fn binary(
         &mut self,
         function: &'a Function,
-        plan: &Plan,
+        source: Option<&(Source, Span)>,
         target: Target,
         format: Format,
     ) -> Option<Binary> {
@@ -143,8 +154,11 @@ impl<'a> Build<'a> {
         evaluator.binary = Some((target, format));
         let settings = Settings::new(&mut evaluator, header, target);
         self.report.extend(evaluator.diagnostics);
-        match (&function.body, &plan.source) {
-            (Body::Block(body), None) => self.assemble(body, target, format, &settings),
+        match (&function.body, source) {
+            (Body::Block(body), _) => self.assemble(body, target, format, &settings),
+            (_, Some((source, span))) => {
+                self.assemble_text(source, *span, target, format, &settings)
+            }
             _ => None,
         }
     }

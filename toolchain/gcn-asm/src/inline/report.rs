@@ -33,14 +33,17 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn add(&mut self, diagnostic: Diagnostic) {
-        // Targets, registers and loop rounds differ in numbers only.
+        let gist = self.gist(&diagnostic.message);
+        self.add_as(diagnostic, gist);
+    }
+
+    /// What a message has in common with its repeats for other binaries and loop rounds.
+    pub(super) fn gist(&self, message: &str) -> String {
         let message = match self.binary {
-            Some((target, format)) => {
-                diagnostic.message.replace(target.name(), "").replace(format.name(), "")
-            }
-            None => diagnostic.message.clone(),
+            Some((target, format)) => message.replace(target.name(), "").replace(format.name(), ""),
+            None => message.to_owned(),
         };
-        self.add_as(diagnostic, message.replace(|c: char| c.is_ascii_digit(), ""));
+        message.replace(|c: char| c.is_ascii_digit(), "")
     }
 
     pub(super) fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {

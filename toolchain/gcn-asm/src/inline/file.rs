@@ -1,0 +1,235 @@
+//! One binary of a kernel whose code is a file or a string, in LLVM's syntax or CLRX's.
+
+use gcn_check::Usage;
+use gcn_isa::Target;
+use gcn_object::{CodeObject, Feature, Format, Kernel};
+
+use super::Diagnostic;
+use super::checks::Subject;
+use super::header::Settings;
+use super::kernel::Build;
+use super::output::{Binary, Line};
+use super::token::Span;
+use crate::text::{self, Assembly, Dialect, Options, Output, Source};
+
+impl Build<'_> {
+    /// The file that `source` names.
+    pub(super) fn read_source(&mut self, written: &str, span: Span) -> Option<Source> {
+        let path = self.context.caller.directory().join(written);
+        let read = if path.is_file() {
+            Source::read(&path)
+        } else {
+            path.metadata().and(Err(std::io::Error::other("it is not a file")))
+        };
+        match read {
+            Ok(source) => {
+                self.depend_on(path);
+                Some(source.named(written))
+            }
+            Err(cause) => {
+                let error = Diagnostic::error(span, format!("cannot read `{written}`: {cause}"));
+                self.report.add(
+                    error.with_help("the path is relative to the crate's `Cargo.toml`".to_owned()),
+                );
+                None
+            }
+        }
+    }
+
+    /// A body that is one string. Its lines are numbered as in the Rust file.
+    pub(super) fn string_source(&self, text: &str, span: Span) -> Source {
+        let Line { file, number } =
+            self.context.line(span).unwrap_or(Line { file: self.name.to_owned(), number: 1 });
+        let padded = "\n".repeat(number.saturating_sub(1) as usize) + text;
+        Source::new(file, self.context.caller.directory(), padded.into_bytes())
+    }
+
+    fn depend_on(&mut self, path: std::path::PathBuf) {
+        let path = std::path::absolute(&path).unwrap_or(path);
+        if !self.files.contains(&path) {
+            self.files.push(path);
+        }
+    }
+
+    /// `span` is where the source is named. `None` if there is an error.
+    pub(super) fn assemble_text(
+        &mut self,
+        source: &Source,
+        span: Span,
+        target: Target,
+        format: Format,
+        settings: &Settings,
+    ) -> Option<Binary> {
+        if settings.is_partial {
+            return None;
+        }
+        let (entry, id) = (self.entry_state(target, format, settings), settings.id(target, format));
+        let options = self.options(target, format, settings, &entry);
+        let header = |usage: &Usage| {
+            let mut kernel = entry.clone();
+            settings.count(&mut kernel.header, id, usage, 0);
+            Ok(kernel)
+        };
+        let mut assembly = text::assemble_kernel(source.clone(), &options, self.name, &header);
+        if assembly.output.is_none() && format != Format::HsaV4 {
+            // A kernel without metadata can be converted once the signature has given it arguments.
+            let options = Options { format: Some(Format::HsaV4), ..options };
+            let plain = text::assemble_kernel(source.clone(), &options, self.name, &header);
+            if self.kernel_in(plain.output.as_ref()).is_some_and(|kernel| kernel.arguments_unknown)
+            {
+                assembly = plain;
+            }
+        }
+        let output = self.take_output(assembly, span)?;
+        let kernel = self.kernel_in(Some(&output))?.clone();
+        let Output { mut bytes, object, is_body, lines, .. } = output;
+        let mut object = object?;
+        if !is_body {
+            self.reads_offset = true;
+            self.check_keys(settings, &kernel, target);
+        }
+        if kernel.arguments_unknown {
+            let written =
+                self.with_signature(object, format, settings).and_then(|it| Ok((it.write()?, it)));
+            (bytes, object) = written
+                .map_err(|error| self.report.add(Diagnostic::error(span, error.to_string())))
+                .ok()?;
+        } else if !is_body {
+            self.check_signature(&object, &kernel, &lines);
+        }
+        let built = object.kernel(self.name).ok()?;
+        let subject = Subject {
+            tokens: self.context.tokens,
+            id,
+            format,
+            kernel: built,
+            settings,
+            origin: self.origin,
+        };
+        if is_body {
+            subject.check_counts(&mut self.report);
+        }
+        subject.check_occupancy(&mut self.report);
+        // Conversion puts at most a prologue before the code.
+        let prologue = built.code_size.saturating_sub(kernel.code_size);
+        let own = lines.iter().filter(|line| {
+            line.location.section == kernel.entry.section && line.location >= kernel.entry
+        });
+        let lines = own
+            .map(|line| {
+                [
+                    (prologue + line.location.offset - kernel.entry.offset) as u32,
+                    self.lines.file(&line.file),
+                    line.line,
+                ]
+            })
+            .collect();
+        Some(Binary {
+            target,
+            format,
+            bytes,
+            listing: crate::disasm::raw(target, object.code(built)),
+            resources: built.resources(target),
+            patches: Vec::new(),
+            files: self.lines.files.clone(),
+            lines,
+            watches: Vec::new(),
+        })
+    }
+
+    fn kernel_in<'o>(&self, output: Option<&'o Output>) -> Option<&'o Kernel> {
+        output?.object.as_ref()?.kernel(self.name).ok()
+    }
+
+    fn options(
+        &self,
+        target: Target,
+        format: Format,
+        settings: &Settings,
+        entry: &Kernel,
+    ) -> Options {
+        let switch = |feature| (feature != Feature::Any).then_some(feature == Feature::On);
+        let directory = self.context.caller.directory();
+        let offsets =
+            (entry.parameters().filter(|argument| argument.name.is_ascii())).map(|argument| {
+                (format!(".arg_offset.{}", argument.name), argument.offset.to_string())
+            });
+        Options {
+            target: Some(target),
+            format: Some(format),
+            dialect: if settings.is_clrx { Dialect::Clrx } else { Dialect::Llvm },
+            xnack: switch(settings.xnack),
+            sram_ecc: switch(settings.sram_ecc),
+            driver_version: settings.driver_build.map(|build| build.number()),
+            include_dirs: settings.include_dirs.iter().map(|it| directory.join(it)).collect(),
+            defines: offsets.chain(settings.defines.iter().cloned()).collect(),
+            levels: self.origin.levels,
+            insert: settings.insert,
+            lines: true,
+            ..Options::default()
+        }
+    }
+
+    /// Reports the diagnostics. Stable Rust cannot point into a string, so each has its own snippet.
+    fn take_output(&mut self, assembly: Assembly, span: Span) -> Option<Output> {
+        assembly.includes.into_iter().for_each(|path| self.depend_on(path));
+        for inner in assembly.diagnostics {
+            let place = inner.place.as_ref().map(ToString::to_string).unwrap_or_default();
+            let kind = place + &self.report.gist(&inner.message);
+            let outer = Diagnostic::new(inner.severity, Some(span), inner.to_string());
+            self.report.add_as(Diagnostic { rule: inner.rule, ..outer }, kind);
+        }
+        assembly.output
+    }
+
+    /// Gives a kernel that has a header, but no metadata, the arguments of the Rust signature.
+    fn with_signature(
+        &self,
+        mut object: CodeObject,
+        format: Format,
+        settings: &Settings,
+    ) -> gcn_object::Result<CodeObject> {
+        object.kernels.retain(|kernel| kernel.name == self.name);
+        object.metadata = None;
+        for kernel in &mut object.kernels {
+            let declared = kernel.kernarg_size;
+            kernel.lay_out(object.format, self.signature.passed.clone(), false);
+            (kernel.kernarg_size, kernel.arguments_unknown) =
+                (kernel.kernarg_size.max(declared), false);
+            if let Some((size, _)) = settings.workgroup {
+                kernel.require_workgroup(size);
+            }
+        }
+        if object.format != format {
+            object = object.convert(format)?;
+            object.details.driver_build = settings.driver_build;
+        }
+        Ok(object)
+    }
+
+    /// Warns of the keys that a file's own header overrules.
+    fn check_keys(&mut self, settings: &Settings, kernel: &Kernel, target: Target) {
+        let header = &kernel.header;
+        let counts = [
+            (settings.sgprs, header.sgprs.into()..=header.allocated_sgprs(target).into()),
+            (settings.vgprs, header.vgprs.into()..=header.allocated_vgprs(target).into()),
+            (settings.agprs, header.agprs.into()..=header.allocated_agprs(target).into()),
+            (settings.lds, header.lds..=header.lds),
+            (settings.gds, header.gds..=header.gds),
+            (settings.scratch, header.scratch..=header.scratch),
+        ];
+        let counts = counts
+            .into_iter()
+            .filter_map(|(given, own)| given.filter(|it| !own.contains(&it.0)).map(|it| it.1));
+        let workgroup = settings
+            .workgroup
+            .filter(|it| kernel.required_workgroup != Some(it.0) && !kernel.arguments_unknown);
+        for span in counts.chain(workgroup.map(|it| it.1)) {
+            let warning = Diagnostic::warning(
+                span,
+                "this has no effect, since the file has a header of its own",
+            );
+            self.report.add(warning.with_help("remove the key, or change the file".to_owned()));
+        }
+    }
+}
