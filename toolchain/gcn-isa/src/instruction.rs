@@ -98,7 +98,9 @@ impl Instruction {
                         Role::Src1 => self.set_field(Field::Src1Sel, DWORD),
                         Role::Dst => {
                             self.set_field(Field::DstSel, DWORD);
-                            self.set_field(Field::DstUnused, PRESERVE);
+                            if !self.traits.has(Traits::WHOLE_RESULT) {
+                                self.set_field(Field::DstUnused, PRESERVE);
+                            }
                         }
                         _ => {}
                     }

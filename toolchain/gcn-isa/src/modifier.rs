@@ -62,7 +62,8 @@ const OP_SEL: Modifier = modifier("op_sel", Field::OpSel, Notation::PerSource);
 const SELECT: Notation = Notation::Choice(SdwaSelect::NAMES);
 
 const SMEM: &[Modifier] = &[OFFSET, flag("glc", Field::Glc)];
-const VOP3: &[Modifier] = &[flag("high", Field::High), OP_SEL, CLAMP, OMOD];
+const VOP3: &[Modifier] = &[OP_SEL, CLAMP, OMOD];
+const INTERPOLATION: &[Modifier] = &[flag("high", Field::High), CLAMP, OMOD, OP_SEL];
 const VOP3P: &[Modifier] = &[
     OP_SEL,
     modifier("op_sel_hi", Field::OpSelHi, Notation::PerSource),
@@ -118,6 +119,13 @@ const VMEM: &[Modifier] = &[
     flag("da", Field::Da),
     flag("d16", Field::D16),
 ];
+const STORE_LDS: &[Modifier] = &[
+    OFFSET,
+    flag("lds", Field::Lds),
+    flag("glc", Field::Glc),
+    flag("slc", Field::Slc),
+    flag("scc", Field::Scc),
+];
 const EXP: &[Modifier] =
     &[flag("done", Field::Done), flag("compr", Field::Compr), flag("vm", Field::Vm)];
 
@@ -134,7 +142,7 @@ impl Modifier {
 
     /// Every modifier of every format. Some come more than once.
     pub fn all() -> impl Iterator<Item = &'static Modifier> {
-        [SMEM, VOP3, VOP3P, MATRIX, SDWA, DPP, DS, VMEM, EXP].into_iter().flatten()
+        [SMEM, VOP3, INTERPOLATION, VOP3P, MATRIX, SDWA, DPP, DS, VMEM, EXP].into_iter().flatten()
     }
 }
 
@@ -143,6 +151,7 @@ impl Instruction {
     pub fn modifiers(&self) -> &'static [Modifier] {
         match self.encoding() {
             Encoding::Smrd | Encoding::Smem => SMEM,
+            Encoding::Vop3 if self.traits().has(Traits::INTERPOLATES) => INTERPOLATION,
             Encoding::Vop3 => VOP3,
             Encoding::Vop3p if self.traits().has(Traits::MATRIX) => MATRIX,
             Encoding::Vop3p => VOP3P,
@@ -150,6 +159,7 @@ impl Instruction {
             Encoding::Dpp => DPP,
             Encoding::Ds => DS,
             Encoding::Exp => EXP,
+            Encoding::Mubuf if self.traits().has(Traits::LDS_DMA) => STORE_LDS,
             encoding if encoding.is_vmem() => VMEM,
             _ => &[],
         }
@@ -173,14 +183,20 @@ impl Instruction {
         let float_result = || self.operand_type(Role::Dst).is_some_and(|ty| ty.is_float());
         match modifier.field {
             Field::Clamp if sdwa => !self.opcode().parameters().is_empty(),
+            Field::Clamp if matches!(self.opcode(), op::v_alignbit_b32 | op::v_alignbyte_b32) => {
+                target.is(TargetSet::GFX9)
+            }
             Field::Clamp => {
                 traits.has(Traits::CLAMP) && (target.is(TargetSet::GFX8_9) || float_result())
             }
             Field::Omod => traits.has(Traits::OMOD) && (!sdwa || float_result()),
+            Field::OpSelHi if traits.has(Traits::DOT) && target.is(TargetSet::GFX942) => false,
             Field::OpSel | Field::OpSelHi => traits.has(Traits::OP_SEL),
             Field::Neg | Field::NegHi => traits.has(Traits::CLAMP) && !traits.has(Traits::MIX),
             Field::High => !matches!(self.family(), Encoding::Vintrp),
-            Field::DstSel | Field::DstUnused => self.parameter(Role::Dst).is_some(),
+            Field::DstSel | Field::DstUnused => {
+                self.parameter(Role::Dst).is_some() && !traits.has(Traits::WHOLE_RESULT)
+            }
             Field::Src0Sel => self.parameter(Role::Src0).is_some(),
             Field::Src1Sel => self.parameter(Role::Src1).is_some(),
             Field::Blgp => {
@@ -213,6 +229,7 @@ impl Instruction {
             (_, Field::Glc | Field::Slc | Field::Scc) => {
                 traits.has(ACCESS)
                     || target.is(TargetSet::GFX942)
+                        && modifier.field != Field::Slc
                         && matches!(self.opcode(), op::buffer_inv | op::buffer_wbl2)
             }
             _ if !traits.has(ACCESS) => false,
@@ -236,13 +253,16 @@ impl Instruction {
         let packed = matches!(self.encoding(), Encoding::Vop3p) && !self.traits().has(Traits::MIX);
         is_source
             && !packed
+            && !self.traits().has(Traits::WHOLE_RESULT)
             && self.locate(field).is_some()
             && float != matches!(field, Field::Sext)
     }
 
     /// The bits of a per-source field that are written, in their order.
     pub fn listed_bits(&self, field: Field) -> &'static [u32] {
-        let three = self.parameter(Role::Src2).is_some();
+        // The stochastic conversions pick their result's byte with the last two bits.
+        let three = self.parameter(Role::Src2).is_some()
+            || matches!(self.opcode(), op::v_cvt_sr_fp8_f32 | op::v_cvt_sr_bf8_f32);
         match (self.encoding(), field) {
             (Encoding::Vop3, _) if three => &[0, 1, 2, 3],
             (Encoding::Vop3, _) => &[0, 1, 3],

@@ -85,7 +85,8 @@ pub struct Inline(u8);
 
 impl Inline {
     const FIRST_FLOAT: u8 = 240;
-    const INVERSE_TWO_PI: u8 = 248;
+    /// 1 / (2 pi), which came with gfx8.
+    pub const INVERSE_TWO_PI: Inline = Inline(248);
 
     /// The constant for an integer, if there is one.
     pub const fn from_integer(value: i64) -> Option<Inline> {
@@ -98,7 +99,7 @@ impl Inline {
 
     /// The float constant that an operand of type `ty` reads as `bits`, if there is one.
     pub fn from_float_bits(target: Target, ty: OperandType, bits: u64) -> Option<Inline> {
-        (Self::FIRST_FLOAT..=Self::INVERSE_TWO_PI)
+        (Self::FIRST_FLOAT..=Self::INVERSE_TWO_PI.0)
             .find(|&code| Inline(code).bits(ty) == bits)
             .and_then(|code| Inline::from_code(target, code.into()))
     }
@@ -106,7 +107,7 @@ impl Inline {
     pub(crate) const fn from_code(target: Target, code: u16) -> Option<Inline> {
         match code {
             128..=208 | 240..=247 => Some(Inline(code as u8)),
-            248 if target.is(TargetSet::GFX8_9) => Some(Inline(Self::INVERSE_TWO_PI)),
+            248 if target.is(TargetSet::GFX8_9) => Some(Self::INVERSE_TWO_PI),
             _ => None,
         }
     }
@@ -145,7 +146,7 @@ impl Inline {
     pub(crate) fn print(self, ty: OperandType, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.integer() {
             Some(value) => write!(f, "{value}"),
-            None if self.0 == Self::INVERSE_TWO_PI && ty.has_wide_constants() => {
+            None if self == Self::INVERSE_TWO_PI && ty.has_wide_constants() => {
                 f.write_str("0.15915494309189532")
             }
             None => f.write_str(FLOATS[usize::from(self.0 - Self::FIRST_FLOAT)].0),

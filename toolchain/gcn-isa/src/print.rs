@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::{
     BufferFormat, CHANNELS, Class, DppControl, EXPORT_TARGETS, Encoding, Field, GPR_INDEX_MODES,
-    Hwreg, Instruction, Message, Modifier, Notation, Operand, Parameter, Role, Swizzle, Traits,
-    VERTICES, Waitcnt, op,
+    Hwreg, Inline, Instruction, Message, Modifier, Notation, Operand, OperandType, Parameter, Role,
+    Swizzle, Traits, VERTICES, Waitcnt, op,
 };
 
 /// A branch's target is its distance in dwords. Bits that mean nothing are not shown, so the
@@ -98,9 +98,37 @@ impl Instruction {
         match operand {
             Operand::Register(register) => register.fmt(f)?,
             Operand::Inline(inline) => inline.print(parameter.ty, f)?,
-            Operand::Literal(bits) => write!(f, "{bits:#x}")?,
+            Operand::Literal(bits) => self.print_literal(parameter, bits, f)?,
         }
         f.write_str(close)
+    }
+
+    fn print_literal(
+        &self,
+        parameter: &Parameter,
+        bits: u32,
+        f: &mut Formatter<'_>,
+    ) -> fmt::Result {
+        let ty = parameter.ty;
+        let (integer, float) = match ty {
+            OperandType::F16 => (i64::from(bits as i16), bits.into()),
+            OperandType::F64 => (bits.into(), u64::from(bits) << 32),
+            _ if ty.has_wide_constants() => (bits.into(), bits.into()),
+            _ => (i64::from(bits as i32), bits.into()),
+        };
+        let inline =
+            Inline::from_integer(integer).or(Inline::from_float_bits(self.target(), ty, float));
+        let forced = inline.is_some() && parameter.class != Class::Literal;
+        f.write_str(if forced { "lit(" } else { "" })?;
+        // More than 16 bits come only from a negative number, or from a float in an integer's place.
+        match (ty, bits as i32) {
+            (OperandType::B16 | OperandType::F16, negative @ -0x8000..0) => negative.fmt(f)?,
+            (OperandType::B16, _) if bits > 0xffff => {
+                write!(f, "{:?}", f64::from(f32::from_bits(bits)))?
+            }
+            _ => write!(f, "{bits:#x}")?,
+        }
+        f.write_str(if forced { ")" } else { "" })
     }
 
     fn print_immediate(&self, parameter: &Parameter, f: &mut Formatter<'_>) -> fmt::Result {

@@ -7,7 +7,7 @@ use gcn_isa::{Inline, OperandType, Target};
 pub(super) struct Constant {
     pub(super) inline: Option<Inline>,
     pub(super) literal: Option<u32>,
-    /// Whether the literal holds all of a double.
+    /// Whether it holds all of a double.
     pub(super) exact: bool,
 }
 
@@ -75,6 +75,7 @@ pub(super) fn float(target: Target, ty: OperandType, value: f64) -> Result<Const
             (i64::from(half), Some(half.into()))
         }
         OperandType::F64 => (value.to_bits() as i64, Some((value.to_bits() >> 32) as u32)),
+        OperandType::B16 if half(value).is_none() => return Err(Misfit::FloatRange),
         _ if ty.has_wide_constants() => (value.to_bits() as i64, None),
         _ => {
             let single = single(value).ok_or(Misfit::FloatRange)?;
@@ -82,7 +83,11 @@ pub(super) fn float(target: Target, ty: OperandType, value: f64) -> Result<Const
         }
     };
     let exact = !ty.has_wide_constants() || bits as u32 == 0;
-    Ok(Constant { inline: inline(target, ty, bits), literal, exact })
+    let truncated = || literal.and_then(|high| inline(target, ty, i64::from(high) << 32));
+    match inline(target, ty, bits) {
+        None if !exact => Ok(Constant { inline: truncated(), literal, exact }),
+        inline => Ok(Constant { inline, literal, exact: true }),
+    }
 }
 
 /// The nearest float, unless that is infinite, or tiny and inexact.

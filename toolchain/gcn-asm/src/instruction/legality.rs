@@ -1,19 +1,41 @@
 //! The limits that span several operands, checked once each of them has fitted.
 
-use gcn_isa::{Bank, DppControl, Encoding, Field, Operand, Register, Role, TargetSet, Traits, op};
+use gcn_check::Rule;
+use gcn_isa::{
+    Bank, DppControl, Encoding, Field, Operand, Register, Role, SdwaSelect, TargetSet, Traits, op,
+};
 
 use super::matcher::{Fit, Matcher, refuse};
+use crate::Diagnostic;
 
 const SOURCES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 
 impl<P: Copy> Matcher<'_, P> {
     pub(super) fn legality(&mut self) -> Fit {
+        if self.instruction.traits().has(Traits::ATOMIC) {
+            self.atomic()?;
+        }
         match self.instruction.encoding() {
             encoding if encoding.is_valu() => self.vector_alu(),
             Encoding::Mubuf | Encoding::Mtbuf => self.buffer(),
             Encoding::Mimg => self.image(),
             _ => Ok(()),
         }
+    }
+
+    /// The float atomics that came with CDNA lack some cache bits at first.
+    fn atomic(&mut self) -> Fit {
+        let (instruction, target) = (self.instruction, self.instruction.target());
+        if instruction.opcode().targets().but(TargetSet::CDNA) != TargetSet::NONE {
+            return Ok(());
+        }
+        if target.is(TargetSet::GFX908) && instruction.flag(Field::Glc) {
+            refuse!(self, self.place, "on gfx908 a float atomic cannot return the old value");
+        }
+        if target.is(TargetSet::GFX90A) && instruction.flag(Field::Scc) {
+            refuse!(self, self.place, "on gfx90a a float atomic cannot have `scc`");
+        }
+        Ok(())
     }
 
     fn vector_alu(&mut self) -> Fit {
@@ -25,10 +47,26 @@ impl<P: Copy> Matcher<'_, P> {
             self.overlaps()?;
         }
         if let Some(dpp) = self.instruction.dpp()
-            && self.instruction.register(Role::Src0).is_some_and(|source| source.count() > 1)
+            && self.instruction.target().is(TargetSet::CDNA2_UP)
+            && [Role::Dst, Role::Src0]
+                .iter()
+                .any(|&role| self.instruction.register(role).is_some_and(|r| r.count() > 1))
             && !matches!(dpp.control, Some(DppControl::RowNewBcast(_)))
         {
-            refuse!(self, self.place, "the only DPP control for 64-bit sources is `row_newbcast`");
+            refuse!(self, self.place, "the only DPP control for 64-bit operands is `row_newbcast`");
+        }
+        let instruction = &self.instruction;
+        if traits.has(Traits::ACCUMULATES)
+            && instruction.target().is(TargetSet::GFX8)
+            && instruction.sdwa().is_some_and(|sdwa| sdwa.dst != SdwaSelect::Dword)
+        {
+            refuse!(self, self.place, "the result is also a source, so `dst_sel` must be `DWORD`");
+        }
+        if traits.has(Traits::DOT)
+            && instruction.target().is(TargetSet::GFX942)
+            && instruction.flag(Field::OpSel)
+        {
+            refuse!(self, self.place, "on gfx942 a dot product cannot swap halves with `op_sel`");
         }
         Ok(())
     }
@@ -126,7 +164,13 @@ impl<P: Copy> Matcher<'_, P> {
                 continue;
             };
             if !matrix {
-                refuse!(self, place, format!("`{source}` must not overlap the result, `{result}`"));
+                let message =
+                    format!("the result, `{result}`, may overwrite `{source}` before it is read");
+                let warning = Diagnostic::warning(place, message)
+                    .with_help("use other registers for the result".to_owned());
+                self.warning =
+                    Some(Box::new(Diagnostic { rule: Some(Rule::Hazard.name()), ..warning }));
+                continue;
             }
             let dense = !instruction.traits().has(Traits::SPARSE);
             if dense && role == Role::Src2 && source != result && result.count() > 4 {
@@ -157,6 +201,11 @@ impl<P: Copy> Matcher<'_, P> {
         let (traits, dmask) = (self.instruction.traits(), self.instruction.field(Field::Dmask));
         if traits.has(Traits::GATHER) && dmask.count_ones() != 1 {
             refuse!(self, self.place, "a gather reads one channel, so `dmask` must have one bit");
+        }
+        if traits.has(Traits::GATHER)
+            && self.instruction.register(Role::Dst).is_some_and(|r| r.count() == 3)
+        {
+            refuse!(self, self.place, "a gather cannot have both `d16` and `tfe` here");
         }
         let allowed = if traits.has(Traits::COMPARE_SWAP) { [0x3, 0xf] } else { [0x1, 0x3] };
         if traits.has(Traits::ATOMIC) && !allowed.contains(&dmask) {

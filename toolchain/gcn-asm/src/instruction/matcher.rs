@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use gcn_check::Hint;
-use gcn_isa::{Class, Encoding, Field, Instruction, Parameter, Register, Role, Traits};
+use gcn_isa::{Class, Encoding, Field, Instruction, Parameter, Register, Role, TargetSet, Traits};
 
 use super::{Assembled, Deferred, Dialect, Fixup, Number, Slot, Symbols, Term, Value};
 use crate::Diagnostic;
@@ -129,10 +129,19 @@ impl<'s, P: Copy> Matcher<'s, P> {
             match &terms[count].value {
                 Value::Keyed(..) => break,
                 Value::Name(name) if count >= fewest && self.is_flag(name) => break,
+                Value::Register(Register::SCC) if count >= fewest && self.lacks_soffset(terms) => {
+                    break;
+                }
                 _ => count += 1,
             }
         }
         count
+    }
+
+    /// Whether `scc` in the last operand's place is the cache bit, and not a buffer's offset.
+    fn lacks_soffset(&self, terms: &[Term<'_, P>]) -> bool {
+        let to_lds = matches!(terms, [.., Term { value: Value::Name("lds"), .. }]);
+        self.is_flag("scc") && (to_lds || self.instruction.parameter(Role::SOffset).is_none())
     }
 
     pub(super) fn operands(&mut self, terms: &[Term<'_, P>]) -> Fit {
@@ -142,9 +151,15 @@ impl<'s, P: Copy> Matcher<'s, P> {
         if terms.len() > parameters.len() && self.instruction.flag(Field::Lds) {
             parameters = all;
         }
-        let implies_vcc = terms.len() + 1 == parameters.len() && self.may_omit_vcc();
+        let implies_vcc = terms.len() + 1 == parameters.len() && self.may_omit_vcc(terms);
         if terms.len() != parameters.len() && !implies_vcc {
             self.check_count(terms, parameters)?;
+        }
+        if let (Encoding::Exp, true, [_, a, b, c, d]) =
+            (self.instruction.encoding(), self.instruction.flag(Field::Compr), terms)
+        {
+            self.same_twice(a, b)?;
+            self.same_twice(c, d)?;
         }
         let mut terms = terms;
         while let [parameter, rest @ ..] = parameters {
@@ -164,10 +179,33 @@ impl<'s, P: Copy> Matcher<'s, P> {
         Ok(())
     }
 
-    fn may_omit_vcc(&self) -> bool {
+    fn same_twice(&mut self, first: &Term<'_, P>, second: &Term<'_, P>) -> Fit {
+        if self.registers_in(first)? != self.registers_in(second)? {
+            refuse!(self, second.place, "a compressed export names each of its two sources twice");
+        }
+        Ok(())
+    }
+
+    fn may_omit_vcc(&self, terms: &[Term<'_, P>]) -> bool {
         let instruction = &self.instruction;
+        // Before gfx9 these have the names of gfx9's additions that leave VCC alone.
+        let misleads = instruction.traits().has(Traits::CARRY_OUT)
+            && !instruction.target().is(TargetSet::GFX9);
+        let wrapped = matches!(
+            terms,
+            [
+                Term {
+                    value: Value::Abs(_) | Value::Neg(_) | Value::Call("neg" | "abs" | "sext", _),
+                    ..
+                },
+                ..
+            ]
+        );
         let masks = instruction.opcode().parameters().iter().filter(|p| p.class == Class::Mask);
-        matches!(instruction.encoding(), Encoding::Vop2 | Encoding::Vopc) && masks.count() == 1
+        matches!(instruction.encoding(), Encoding::Vop2 | Encoding::Vopc)
+            && masks.count() == 1
+            && !misleads
+            && !wrapped
     }
 
     fn check_count(&mut self, terms: &[Term<'_, P>], parameters: &[Parameter]) -> Fit {
@@ -188,7 +226,9 @@ impl<'s, P: Copy> Matcher<'s, P> {
             self,
             extra.map_or(self.place, |term| term.place),
             self.wrong_count(parameters.len(), terms.len()),
-            if returns {
+            if self.instruction.traits().has(Traits::CARRY_OUT) && extra.is_none() {
+                format!("it also writes a carry: {}", self.usage())
+            } else if returns {
                 "an atomic has a result operand if, and only if, it has `glc` (`sc0` on gfx942)"
                     .to_owned()
             } else {
@@ -251,6 +291,11 @@ impl<'s, P: Copy> Matcher<'s, P> {
                     self.symbols.suggest(name)
                 ),
             },
+            Value::Call("lit", inner)
+                if inner.len() == 1 && self.instruction.encoding().is_smem() =>
+            {
+                self.number(&inner[0])
+            }
             _ => refuse!(self, term.place, "expected a number", self.usage()),
         }
     }

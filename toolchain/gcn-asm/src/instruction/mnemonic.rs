@@ -40,6 +40,8 @@ pub(super) struct Mnemonic {
     pub(super) opcode: Opcode,
     pub(super) family: Encoding,
     suffix: Option<Suffix>,
+    /// The formats of a gfx9 carry spelling on gfx6 and gfx7, where LLVM knows only VOP3.
+    borrowed: Option<Formats>,
 }
 
 impl Mnemonic {
@@ -73,11 +75,22 @@ impl Mnemonic {
             (Dialect::Llvm, None) => return None,
             (_, None) => with_carry(name).filter(|opcode| opcode.name() == name)?,
         };
-        Some(Mnemonic { opcode, family: opcode.family(target)?, suffix })
+        let is_borrowed = target.is(TargetSet::GFX6_7)
+            && matches!(name, "v_add_co_u32" | "v_sub_co_u32" | "v_subrev_co_u32");
+        let borrowed: Option<Formats> = match (is_borrowed, dialect, suffix) {
+            (true, Dialect::Llvm, None) => Some(VOP3),
+            (true, Dialect::Llvm, Some(Suffix::E32)) => Some(&[]),
+            (true, Dialect::Inline, None) => Some(&[Some(Encoding::Vop3), None]),
+            _ => None,
+        };
+        Some(Mnemonic { opcode, family: opcode.family(target)?, suffix, borrowed })
     }
 
     /// The formats to try, in order.
     pub(super) fn formats<P>(&self, terms: &[Term<'_, P>]) -> Formats {
+        if let Some(formats) = self.borrowed {
+            return formats;
+        }
         let long = matches!(self.family, Encoding::Vop3 | Encoding::Vop3p);
         let short = matches!(
             self.family,

@@ -1,7 +1,7 @@
 //! The modifiers that follow the operands.
 
 use gcn_isa::{
-    DppControl, Encoding, Field, Instruction, Modifier, Notation, TargetSet, Traits, op,
+    DppControl, Encoding, Field, Instruction, Modifier, Notation, Register, TargetSet, Traits, op,
 };
 
 use super::matcher::{Fit, Matcher, refuse};
@@ -17,8 +17,10 @@ impl<P: Copy> Matcher<'_, P> {
             terms = rest;
             let (name, value) = match &term.value {
                 Value::Keyed(name, value) => (*name, Some(&**value)),
-                Value::Name(name) => (*name, None),
-                _ => return self.unexpected(term),
+                value => match flag_name(value) {
+                    Some(name) => (name, None),
+                    None => return self.unexpected(term),
+                },
             };
             let Some(index) = self.find_modifier(&self.instruction, name, value.is_some()) else {
                 if is_zero_offset(term) && matches!(self.instruction.encoding(), Encoding::Flat) {
@@ -83,7 +85,9 @@ impl<P: Copy> Matcher<'_, P> {
             Notation::Flag if has_value => clrx && self.spells(name, modifier.name),
             Notation::Flag => {
                 self.spells(name, modifier.name)
-                    || matches!(name.as_bytes(), [b'n', b'o', ..]) && &name[2..] == modifier.name
+                    || matches!(name.as_bytes(), [b'n', b'o', ..])
+                        && &name[2..] == modifier.name
+                        && self.has_negative(modifier.field)
             }
             Notation::OutputModifier => {
                 has_value && (self.spells(name, "mul") || self.spells(name, "div"))
@@ -100,11 +104,25 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
+    /// Whether `no` may stand before the flag. Those that change the operands have no such form.
+    fn has_negative(&self, field: Field) -> bool {
+        match field {
+            Field::Tfe => matches!(self.instruction.encoding(), Encoding::Mimg),
+            Field::Idxen
+            | Field::Offen
+            | Field::Addr64
+            | Field::Lds
+            | Field::Done
+            | Field::Compr => false,
+            _ => true,
+        }
+    }
+
     /// Refuses a term that stands after the operands, and is no modifier of this instruction.
     pub(super) fn unexpected(&mut self, term: &Term<'_, P>) -> Fit {
-        let (name, has_value) = match &term.value {
-            Value::Keyed(name, _) => (*name, true),
-            Value::Name(name) => (*name, false),
+        let (name, has_value) = match (&term.value, flag_name(&term.value)) {
+            (Value::Keyed(name, _), _) => (*name, true),
+            (_, Some(name)) => (name, false),
             _ => refuse!(
                 self,
                 term.place,
@@ -212,7 +230,8 @@ impl<P: Copy> Matcher<'_, P> {
             listed.iter().fold(self.instruction.field(modifier.field), |b, n| b & !(1 << n));
         for (index, item) in items.iter().enumerate() {
             let bit = self.integer(item, modifier.name, 0..=1)? as u32;
-            match listed.get(index) {
+            let is_attribute = index == 1 && self.instruction.traits().has(Traits::INTERPOLATES);
+            match listed.get(index).filter(|_| !is_attribute) {
                 Some(position) => bits |= bit << position,
                 None if bit == 0 || modifier.field == Field::OpSelHi && index == 2 => {}
                 None => refuse!(
@@ -252,6 +271,17 @@ impl<P: Copy> Matcher<'_, P> {
                 refuse!(self, value.place, "the output modifiers are `mul:2`, `mul:4` and `div:2`")
             }
         }
+    }
+}
+
+/// What a term says as a flag. Two flags are spelt like registers.
+fn flag_name<'a, P>(value: &Value<'a, P>) -> Option<&'a str> {
+    match value {
+        Value::Name(name) => Some(name),
+        Value::Register(register) => {
+            ["scc", "a16"].into_iter().find(|name| Register::parse(name) == Some(*register))
+        }
+        _ => None,
     }
 }
 

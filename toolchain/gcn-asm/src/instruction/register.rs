@@ -86,7 +86,12 @@ impl<P: Copy> Matcher<'_, P> {
                 wanted == 1 || wanted == 2 && !matches!(register.bank(), Bank::LdsDirect)
             }
             // The descriptor, which the assembler cannot see, says how many are read.
-            (Encoding::Mimg, Role::Addr) => count >= wanted && matches!(count, 1..=12 | 16),
+            (Encoding::Mimg, Role::Addr) => {
+                let most = most_image_addresses(self.name());
+                (wanted..=most).contains(&count)
+                    || (5..8).contains(&most) && count == 8
+                    || matches!(self.dialect, Dialect::Clrx) && count >= wanted && count <= 16
+            }
             (Encoding::Mimg, Role::Base) if matches!(self.dialect, Dialect::Clrx) => {
                 count == if self.instruction.flag(Field::R128) { 4 } else { 8 }
             }
@@ -170,7 +175,7 @@ impl<P: Copy> Matcher<'_, P> {
                 )
             }
             Class::Scalar | Class::Mask | Class::ScalarOffset
-                if bank.is_read_only() && !matches!(parameter.field, Field::Src0 | Field::Src2) =>
+                if bank.is_read_only() && !takes_read_only(parameter, bank) =>
             {
                 refuse!(
                     self,
@@ -188,6 +193,18 @@ impl<P: Copy> Matcher<'_, P> {
                     place,
                     format!("scalar memory cannot use `{register}` for its data"),
                     "go through an SGPR".to_owned()
+                )
+            }
+            Class::Scalar
+                if matches!((instruction.encoding(), bank), (Encoding::Global, Bank::Exec))
+                    || matches!(instruction.encoding(), Encoding::Scratch)
+                        && instruction.register(Role::Base).is_none() =>
+            {
+                refuse!(
+                    self,
+                    place,
+                    format!("`{register}` cannot hold an address"),
+                    "use SGPRs".to_owned()
                 )
             }
             Class::VgprOrAgpr | Class::Accumulator => {
@@ -332,6 +349,25 @@ impl<P: Copy> Matcher<'_, P> {
             _ => 0..=max,
         }
     }
+}
+
+/// Of the operands that take no constant, only a lane mask and a 32-bit first source do.
+fn takes_read_only(parameter: &Parameter, bank: Bank) -> bool {
+    let is_flag = matches!(bank, Bank::Scc | Bank::Vccz | Bank::Execz | Bank::PopsExitingWaveId);
+    match parameter.field {
+        Field::Src0 => is_flag && parameter.ty.dwords() == 1,
+        field => matches!(field, Field::Src2),
+    }
+}
+
+/// Three coordinates, and whatever else the mnemonic names; or four, with a level or a fragment.
+fn most_image_addresses(mnemonic: &str) -> u16 {
+    let extras = mnemonic.split('_').map(|word| match word {
+        "b" | "c" | "cl" | "l" | "o" => 1,
+        "d" | "cd" => 6,
+        _ => 0,
+    });
+    (3 + extras.sum::<u16>()).max(4)
 }
 
 const BUFFER_ADDRESS: &str =

@@ -1,7 +1,10 @@
 //! Sources that are more than a register: constants, and whatever `-`, `|..|` or `sext` wraps.
 
 use gcn_check::Hint;
-use gcn_isa::{Class, Encoding, Field, Operand, OperandType, Parameter, Role, Traits};
+use gcn_isa::{
+    Class, Encoding, Field, Inline, Instruction, Operand, OperandType, Parameter, Role, TargetSet,
+    Traits, op,
+};
 
 use super::constant::{self, Constant, Misfit};
 use super::matcher::{Fit, Matcher, refuse};
@@ -40,13 +43,57 @@ impl<P: Copy> Matcher<'_, P> {
         }
         self.has_scalar_source = true;
         let mut number = self.number(term)?;
-        if matches!(self.instruction.encoding(), Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc)
-            && let Some(folded) = fold(number, parameter, wrappers)
-        {
-            (number, wrappers) = (folded, Wrappers { lit: wrappers.lit, ..Wrappers::default() });
+        if wrappers.neg || wrappers.abs || wrappers.sext {
+            (number, wrappers) = self.folded(parameter, number, wrappers, outer.place)?;
         }
         self.constant(parameter, number, wrappers.lit, term.place)?;
         self.set_wrappers(parameter, wrappers, outer.place)
+    }
+
+    /// Where the format has no bits for a constant's modifiers, LLVM applies them itself.
+    fn folded(
+        &mut self,
+        parameter: &Parameter,
+        number: Number,
+        wrappers: Wrappers,
+        place: P,
+    ) -> Fit<(Number, Wrappers)> {
+        let instruction = self.instruction;
+        let encoding = instruction.encoding();
+        let short = matches!(encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
+        let taken_in = |other, field| {
+            Instruction::new(instruction.target(), instruction.opcode(), other)
+                .is_some_and(|other| other.source_takes(parameter, field))
+        };
+        let folded = match number {
+            _ if wrappers.sext && instruction.opcode() == op::v_ldexp_f16 => {
+                refuse!(self, place, "a constant exponent cannot have `sext`")
+            }
+            _ if wrappers.sext => {
+                let alone = !wrappers.neg && !wrappers.abs && encoding != Encoding::Sdwa;
+                (alone && taken_in(Encoding::Sdwa, Field::Sext)).then_some(number)
+            }
+            Number::Integer(65..=0xffff_ffff | -0x8000_0000..=-17)
+                if parameter.ty == OperandType::F64 =>
+            {
+                refuse!(
+                    self,
+                    place,
+                    "the high half of a double cannot have modifiers",
+                    "write it as a float".to_owned()
+                )
+            }
+            _ if short && taken_in(Encoding::Vop3, Field::Neg) => {
+                with_sign(number, parameter.ty, wrappers)
+            }
+            _ => None,
+        };
+        Ok(match folded {
+            Some(folded) => {
+                (folded, Wrappers { lit: wrappers.lit && !wrappers.sext, ..Wrappers::default() })
+            }
+            None => (number, wrappers),
+        })
     }
 
     fn unwrap<'t, 'a>(&self, mut term: &'t Term<'a, P>) -> (Wrappers, &'t Term<'a, P>) {
@@ -103,10 +150,20 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     fn constant(&mut self, parameter: &Parameter, number: Number, lit: bool, place: P) -> Fit {
-        let (target, ty) = (self.instruction.target(), parameter.ty);
+        let (target, encoding) = (self.instruction.target(), self.instruction.encoding());
+        let ty = match (self.instruction.opcode(), encoding) {
+            (op::v_ldexp_f16, Encoding::Vop3) => OperandType::F16,
+            _ => parameter.ty,
+        };
         let converted = match number {
             Number::Deferred(deferred) => return self.deferred(parameter, deferred, place),
+            Number::Integer(value @ -0x8000..0) if matches!(parameter.class, Class::Literal) => {
+                Ok(Constant { inline: None, literal: Some(value as u32), exact: true })
+            }
             Number::Integer(value) => constant::integer(target, ty, value),
+            Number::Float(_) if self.instruction.opcode() == op::s_setreg_imm32_b32 => {
+                refuse!(self, place, "this operand must be an integer")
+            }
             Number::Float(value) => constant::float(target, ty, value),
         };
         let Constant { inline, literal, exact } = match converted {
@@ -122,20 +179,27 @@ impl<P: Copy> Matcher<'_, P> {
                 _ => None,
             };
         }
+        if let (false, Some(high)) = (exact, literal) {
+            self.warning = Some(Box::new(rounded_double(high, place)));
+        }
+        let usable = match (ty, encoding) {
+            // gfx6 and gfx7 have no 16-bit inline constants, which LLVM enforces in VOP3 alone.
+            (OperandType::F16, Encoding::Vop3) => !target.is(TargetSet::GFX6_7),
+            (OperandType::PkF16, Encoding::Sdwa) => {
+                !matches!(number, Number::Integer(0x3118..=0xc400))
+            }
+            (OperandType::B16, Encoding::Sdwa) => inline != Some(Inline::INVERSE_TWO_PI),
+            _ => true,
+        };
         match (inline, literal) {
-            (Some(inline), _) if !lit && !matches!(parameter.class, Class::Literal) => {
+            (Some(inline), _) if usable && !lit && !matches!(parameter.class, Class::Literal) => {
                 self.instruction.set_operand(parameter, Some(Operand::Inline(inline)));
                 if !self.instruction.is_source_field(parameter) {
                     return self.needs_vgpr(place);
                 }
                 Ok(())
             }
-            (_, Some(bits)) => {
-                if !exact {
-                    self.warning = Some(Box::new(rounded_double(bits, place)));
-                }
-                self.literal(parameter, bits, None, place)
-            }
+            (_, Some(bits)) => self.literal(parameter, bits, None, place),
             (_, None) => self.misfit(Misfit::NoLiteral, ty, place),
         }
     }
@@ -187,9 +251,12 @@ impl<P: Copy> Matcher<'_, P> {
         place: P,
     ) -> Fit {
         let encoding = self.instruction.encoding();
-        if !encoding.is_salu()
-            && !matches!(encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc)
-        {
+        let short = encoding.is_salu()
+            || matches!(encoding, Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc);
+        let selects_lane =
+            matches!((parameter.role, parameter.class), (Role::Src1, Class::ScalarSource))
+                && encoding.is_valu();
+        if !short || selects_lane || self.instruction.opcode() == op::s_cbranch_g_fork {
             refuse!(
                 self,
                 place,
@@ -225,21 +292,20 @@ impl<P: Copy> Matcher<'_, P> {
     }
 }
 
-/// A 32-bit format has no bits for `neg` and `abs`, so LLVM applies them to a constant itself.
-fn fold(number: Number, parameter: &Parameter, wrappers: Wrappers) -> Option<Number> {
-    let Wrappers { neg, abs, sext, .. } = wrappers;
-    if !neg && !abs {
-        return sext.then_some(number);
-    }
+fn with_sign(
+    number: Number,
+    ty: OperandType,
+    Wrappers { neg, abs, .. }: Wrappers,
+) -> Option<Number> {
     match number {
-        _ if sext || !matches!(parameter.class, Class::Source) => None,
         Number::Float(value) => {
             let value = if abs { value.abs() } else { value };
             Some(Number::Float(if neg { -value } else { value }))
         }
-        Number::Integer(value) if !parameter.ty.has_wide_constants() => {
-            let sign = 1 << (constant::width(parameter.ty) - 1);
+        Number::Integer(value) if !ty.has_wide_constants() => {
+            let sign = 1 << (constant::width(ty) - 1);
             let bits = (-sign..2 * sign).contains(&value).then_some(value & (2 * sign - 1))?;
+            let sign = if ty == OperandType::PkF16 { 0x8000 } else { sign };
             let bits = if abs { bits & !sign } else { bits };
             Some(Number::Integer(if neg { bits ^ sign } else { bits }))
         }

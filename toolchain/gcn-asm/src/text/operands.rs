@@ -124,7 +124,9 @@ impl Assembler<'_> {
         let start = cursor.position();
         let value = match self.register(cursor)? {
             Some(register) => Written::Register(register),
-            None if cursor.rest().starts_with("lit(") => self.inner(cursor)?.value,
+            None if cursor.rest().starts_with("lit(") || cursor.peek() == b'[' => {
+                self.inner(cursor)?.value
+            }
             None => {
                 let value = self.primary(cursor)?;
                 Written::Number(self.number(value))

@@ -80,6 +80,8 @@ traits! {
     SHORT_ONLY,
     /// Has no SDWA form.
     NO_SDWA,
+    /// Its SDWA form has no `dst_sel`, `dst_unused` or `sext`.
+    WHOLE_RESULT,
     /// Takes its sources in reverse order, so that the first cannot be `lds_direct`.
     REVERSED,
     /// Its destination must not overlap a source.

@@ -86,10 +86,10 @@ rows! {
     v_sat_pk_u8_i16            [GFX9 79]              (vdst, src0);
     v_swap_b32                 [GFX9 81]              (vdst, vsrc0)        SHORT_ONLY ACCUMULATES SWAPS;
     v_accvgpr_mov_b32          [CDNA2_UP 82]          (adst, asrc0)        SHORT_ONLY;
-    v_cvt_f32_fp8              [GFX942 84]            (vdst F32, src0)     CLAMP OMOD;
-    v_cvt_f32_bf8              [GFX942 85]            (vdst F32, src0)     CLAMP OMOD;
-    v_cvt_pk_f32_fp8           [GFX942 86]            (vdst PkF32, src0)   CLAMP OMOD;
-    v_cvt_pk_f32_bf8           [GFX942 87]            (vdst PkF32, src0)   CLAMP OMOD;
+    v_cvt_f32_fp8              [GFX942 84]            (vdst F32, src0)     CLAMP OMOD WHOLE_RESULT;
+    v_cvt_f32_bf8              [GFX942 85]            (vdst F32, src0)     CLAMP OMOD WHOLE_RESULT;
+    v_cvt_pk_f32_fp8           [GFX942 86]            (vdst PkF32, src0)   CLAMP OMOD WHOLE_RESULT;
+    v_cvt_pk_f32_bf8           [GFX942 87]            (vdst PkF32, src0)   CLAMP OMOD WHOLE_RESULT;
     v_log_clamp_f32            [GFX6_7 38]            (vdst F32, src0 F32) CLAMP OMOD TRANSCENDENTAL;
     v_rcp_clamp_f32            [GFX6_7 40]            (vdst F32, src0 F32) CLAMP OMOD TRANSCENDENTAL;
     v_rcp_legacy_f32           [GFX6_7 41]            (vdst F32, src0 F32) CLAMP OMOD TRANSCENDENTAL;

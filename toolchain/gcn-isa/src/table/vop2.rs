@@ -66,7 +66,7 @@ rows! {
     v_dot4c_i32_i8   [CDNA 57]                   (vdst, src0, src1)                    ACCUMULATES CLAMP DOT;
     v_dot8c_i32_i4   [CDNA 58]                   (vdst, src0, src1)                    ACCUMULATES CLAMP DOT;
     v_fmac_f32       [GFX906_UP 59]              (vdst F32, src0 F32, src1 F32)        ACCUMULATES CLAMP OMOD;
-    v_pk_fmac_f16    [CDNA 60]                   (vdst PkF16, src0 PkF16, src1 PkF16)  ACCUMULATES CLAMP OMOD OP_SEL;
+    v_pk_fmac_f16    [CDNA 60]                   (vdst PkF16, src0 PkF16, src1 PkF16)  ACCUMULATES CLAMP OMOD;
     v_xnor_b32       [GFX906_UP 61]              (vdst, src0, src1);
     v_mac_legacy_f32 [GFX6_7 6]                  (vdst F32, src0 F32, src1 F32)        ACCUMULATES CLAMP OMOD;
     v_min_legacy_f32 [GFX6_7 13]                 (vdst F32, src0 F32, src1 F32)        CLAMP OMOD;

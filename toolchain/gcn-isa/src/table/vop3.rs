@@ -76,10 +76,10 @@ rows! {
     v_fma_f16              [GFX9 518]                   (vdst F16, src0 F16, src1 F16, src2 F16) CLAMP OMOD OP_SEL;
     v_div_fixup_f16        [GFX9 519]                   (vdst F16, src0 F16, src1 F16, src2 F16) CLAMP OMOD OP_SEL;
     v_lshl_add_u64         [GFX942 520]                 (vdst B64, src0 B64, src1, src2 B64);
-    v_interp_p1ll_f16      [GFX8_TO_908 628]            (vdst F32, src1 F32, attr)               CLAMP OMOD INTERPOLATES READS_M0;
-    v_interp_p1lv_f16      [GFX8_TO_908 629]            (vdst F32, src1 F32, attr, src2 F16)     CLAMP OMOD INTERPOLATES READS_M0;
-    v_interp_p2_legacy_f16 [GFX8_TO_908 630]            (vdst F16, src1 F32, attr, src2 F32)     CLAMP INTERPOLATES READS_M0;
-    v_interp_p2_f16        [GFX9_TO_908 631]            (vdst F16, src1 F32, attr, src2 F32)     CLAMP OP_SEL INTERPOLATES READS_M0;
+    v_interp_p1ll_f16      [GFX8_TO_908 628]            (vdst F32, vsrc1 F32, attr)               CLAMP OMOD INTERPOLATES READS_M0;
+    v_interp_p1lv_f16      [GFX8_TO_908 629]            (vdst F32, vsrc1 F32, attr, vsrc2 F16)     CLAMP OMOD INTERPOLATES READS_M0;
+    v_interp_p2_legacy_f16 [GFX8_TO_908 630]            (vdst F16, vsrc1 F32, attr, vsrc2 F32)     CLAMP INTERPOLATES READS_M0;
+    v_interp_p2_f16        [GFX9_TO_908 631]            (vdst F16, vsrc1 F32, attr, vsrc2 F32)     CLAMP OP_SEL INTERPOLATES READS_M0;
     v_add_f64              [GFX6_7 356, GFX8_9 640]     (vdst F64, src0 F64, src1 F64)           CLAMP OMOD;
     v_mul_f64              [GFX6_7 357, GFX8_9 641]     (vdst F64, src0 F64, src1 F64)           CLAMP OMOD;
     v_min_f64              [GFX6_7 358, GFX8_9 642]     (vdst F64, src0 F64, src1 F64)           CLAMP OMOD;
@@ -94,9 +94,9 @@ rows! {
     v_bcnt_u32_b32         [GFX6_7 Vop2 34, GFX8_9 651] (vdst, src0, src1);
     v_mbcnt_lo_u32_b32     [GFX6_7 Vop2 35, GFX8_9 652] (vdst, src0, src1);
     v_mbcnt_hi_u32_b32     [GFX6_7 Vop2 36, GFX8_9 653] (vdst, src0, src1);
-    v_lshlrev_b64          [GFX8_9 655]                 (vdst B64, src0, src1 B64);
-    v_lshrrev_b64          [GFX8_9 656]                 (vdst B64, src0, src1 B64);
-    v_ashrrev_i64          [GFX8_9 657]                 (vdst I64, src0, src1 I64);
+    v_lshlrev_b64          [GFX8_9 655]                 (vdst B64, src0, src1 B64) REVERSED;
+    v_lshrrev_b64          [GFX8_9 656]                 (vdst B64, src0, src1 B64) REVERSED;
+    v_ashrrev_i64          [GFX8_9 657]                 (vdst I64, src0, src1 I64) REVERSED;
     v_trig_preop_f64       [GFX6_7 372, GFX8_9 658]     (vdst F64, src0 F64, src1)               CLAMP OMOD;
     v_bfm_b32              [GFX6_7 Vop2 30, GFX8_9 659] (vdst, src0, src1);
     v_cvt_pknorm_i16_f32   [GFX6_7 Vop2 45, GFX8_9 660] (vdst, src0 F32, src1 F32)               CLAMP;

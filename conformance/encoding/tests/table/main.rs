@@ -1,0 +1,4 @@
+//! The checks of the table that need only Rust.
+
+mod reference;
+mod stored;
