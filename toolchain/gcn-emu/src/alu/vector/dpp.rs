@@ -8,7 +8,7 @@ use crate::alu::steps::Steps;
 use crate::wave::{LANES, lanes_of};
 
 /// The lane that `lane` reads, unless that would lie outside its row or the wave.
-pub(crate) fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
+fn dpp_source(control: DppControl, lane: usize) -> Option<usize> {
     let (row, place) = (lane & !15, lane & 15);
     let within_row = |place: usize| (place < 16).then(|| row + place);
     match control {

@@ -17,7 +17,6 @@ use super::mode::Mode;
 use super::operands::{Operands, SOURCE_ROLES, source_type};
 use super::steps::Steps;
 use super::{Level, Op};
-pub(crate) use dpp::dpp_source;
 
 pub(super) fn compile(level: Level, instruction: &Instruction, mode: Mode) -> Option<Op> {
     let mut steps = Steps::new(level, instruction.target(), mode);
