@@ -29,10 +29,24 @@ impl Random {
         let any = self.next();
         let Some(format) = Format::of(ty) else {
             let edge = self.pick(&[0, 1 << 15, 1 << 16, 1 << 23, 1 << 31, 1 << 32, 1 << 63]);
-            return self.pick(&[any, any % 70, any % 600, edge + any % 3, edge.wrapping_sub(any % 200)]);
+            return self.pick(&[
+                any,
+                any % 70,
+                any % 600,
+                edge + any % 3,
+                edge.wrapping_sub(any % 200),
+            ]);
         };
         let (unit, bias) = (format.smallest_normal(), format.bias as u64);
-        let exponent = self.pick(&[0, 1, bias - 2 + any % 4, bias - 14 + any % 29, any % (2 * bias), 2 * bias, 2 * bias + 1]);
+        let exponent = self.pick(&[
+            0,
+            1,
+            bias - 2 + any % 4,
+            bias - 14 + any % 29,
+            any % (2 * bias),
+            2 * bias,
+            2 * bias + 1,
+        ]);
         let bits = self.next() % unit;
         let fraction = self.pick(&[0, 1, unit - 1, unit / 2, bits, bits, bits & !(unit / 64 - 1)]);
         format.with_sign(exponent * unit + fraction, any >> 63 == 1)
@@ -40,7 +54,14 @@ impl Random {
 }
 
 /// Runs both on the same sources, a lane at a time, since one special lane makes a kernel decline.
-fn assert_same(opcode: Opcode, mode: u32, quick: &Op, exact: &Op, wave: &mut Wave, random: &mut Random) {
+fn assert_same(
+    opcode: Opcode,
+    mode: u32,
+    quick: &Op,
+    exact: &Op,
+    wave: &mut Wave,
+    random: &mut Random,
+) {
     let Operands { sources, vdst, sdst, .. } = quick.operands;
     for _ in 0..400 {
         let lane = random.next() as usize % LANES;
@@ -48,7 +69,9 @@ fn assert_same(opcode: Opcode, mode: u32, quick: &Op, exact: &Op, wave: &mut Wav
             let parameter = opcode.parameters().iter().find(|parameter| parameter.role == role);
             let bits = parameter.map_or(0, |parameter| random.value(parameter.ty));
             match source {
-                Source::Vector(low) => (wave[low][lane], wave[low.plus(1)][lane]) = (bits as u32, (bits >> 32) as u32),
+                Source::Vector(low) => {
+                    (wave[low][lane], wave[low.plus(1)][lane]) = (bits as u32, (bits >> 32) as u32)
+                }
                 Source::Scalar(low) => wave.set_pair(low, bits),
                 Source::Constant(_) => {}
             }
@@ -70,7 +93,9 @@ fn quick_forms_give_the_bits_of_exact_ones() {
     let sources = [Vreg::V0.into(), Vreg::V0.plus(2).into(), Source::Scalar(Sreg(0))];
     let operands = Operands { sources, vdst: Vreg::V0.plus(4), sdst: Sreg(2), ..Operands::NONE };
     for (opcode, level) in Opcode::all().flat_map(|opcode| LEVELS.map(|level| (opcode, level))) {
-        if let (Some(kernel), Some(exact)) = (fast::integer::kernel(level, opcode), exact::integer::compile(opcode, false, operands)) {
+        if let (Some(kernel), Some(exact)) =
+            (fast::integer::kernel(level, opcode), exact::integer::compile(opcode, false, operands))
+        {
             assert_same(opcode, 0, &Op::new(kernel, operands), &exact, &mut wave, &mut random);
         }
         for mode in [0x3f0, 0x3c0, 0x000] {
@@ -86,14 +111,25 @@ fn quick_forms_give_the_bits_of_exact_ones() {
 }
 
 /// `opcode` with random operands and modifiers, if those bits are an instruction.
-fn scrambled(target: Target, opcode: Opcode, encoding: Encoding, random: &mut Random) -> Option<Instruction> {
+fn scrambled(
+    target: Target,
+    opcode: Opcode,
+    encoding: Encoding,
+    random: &mut Random,
+) -> Option<Instruction> {
     use Field::*;
     let mut instruction = Instruction::new(target, opcode, encoding)?;
     for field in [Dst, SDst, Src0, Src1, Src2] {
         let code = random.next() as u32 % 6 * 2;
-        instruction.set_field(field, random.pick(&[code, 256 + code, 256 + code, 128 + code, 240 + code / 2]));
+        instruction.set_field(
+            field,
+            random.pick(&[code, 256 + code, 256 + code, 128 + code, 240 + code / 2]),
+        );
     }
-    for field in [Clamp, Omod, Neg, NegHi, Abs, Sext, OpSel, OpSelHi, DstSel, DstUnused, Src0Sel, Src1Sel, DppCtrl, RowMask, BankMask, BoundCtrl, Cbsz, Abid, Blgp, Simm16] {
+    for field in [
+        Clamp, Omod, Neg, NegHi, Abs, Sext, OpSel, OpSelHi, DstSel, DstUnused, Src0Sel, Src1Sel,
+        DppCtrl, RowMask, BankMask, BoundCtrl, Cbsz, Abid, Blgp, Simm16,
+    ] {
         if random.next() % 3 == 0 {
             instruction.set_field(field, random.next() as u32);
         }
@@ -118,17 +154,22 @@ fn restore(wave: &mut Wave, from: &Wave) {
 fn every_level_gives_the_same_bits_and_writes_only_what_the_table_says() {
     let (mut start, mut wave, mut random) = (Wave::boxed(), Wave::boxed(), Random(2));
     for lanes in &mut start.vectors[..304] {
-        let ty = random.pick(&[OperandType::B32, OperandType::F32, OperandType::F32, OperandType::F16]);
+        let ty =
+            random.pick(&[OperandType::B32, OperandType::F32, OperandType::F32, OperandType::F16]);
         *lanes = Lanes(std::array::from_fn(|_| random.value(ty) as u32));
     }
-    let encodings = |opcode: Opcode, target| opcode.family(target).into_iter().chain([Encoding::Vop3, Encoding::Sdwa, Encoding::Dpp]);
+    let encodings = |opcode: Opcode, target| {
+        opcode.family(target).into_iter().chain([Encoding::Vop3, Encoding::Sdwa, Encoding::Dpp])
+    };
     let mut ran = 0;
     for (target, opcode) in [Target::Gfx701, Target::Gfx803, Target::Gfx908, Target::Gfx942]
         .into_iter()
         .flat_map(|target| Opcode::all().map(move |opcode| (target, opcode)))
     {
         for encoding in encodings(opcode, target) {
-            let Some(instruction) = scrambled(target, opcode, encoding, &mut random) else { continue };
+            let Some(instruction) = scrambled(target, opcode, encoding, &mut random) else {
+                continue;
+            };
             let any = random.next();
             let mode = Mode(random.pick(&[0x3f0, 0x3c0, any as u32 & 0x80_03ff]));
             start.scalars[..128].fill_with(|| random.value(OperandType::B32) as u32);
@@ -138,7 +179,10 @@ fn every_level_gives_the_same_bits_and_writes_only_what_the_table_says() {
                 compile_for(level, &instruction, mode)?.run(&mut wave);
                 Some(visible(&wave))
             });
-            assert!(results[0] == results[1] && results[0] == results[2], "{instruction} on {target}");
+            assert!(
+                results[0] == results[1] && results[0] == results[2],
+                "{instruction} on {target}"
+            );
             if results[0].is_some() && !instruction.traits().has(Traits::INDEXED_DESTINATION) {
                 assert_only_destinations_changed(&instruction, &start, &mut wave);
                 ran += 1;

@@ -8,7 +8,13 @@ use crate::machine::{Code, LANES, MODE, State, VGPRS};
 use crate::value::Random;
 
 /// Runs `code` on `v[4:5]`, `v[6:7]` and `v[8:9]`, and hands each lane's `v[0:1]` to `judge`.
-fn sweep(code: &str, mode: u32, rounds: usize, mut sources: impl FnMut() -> [u64; 3], judge: impl Fn([u64; 3], u64)) {
+fn sweep(
+    code: &str,
+    mode: u32,
+    rounds: usize,
+    mut sources: impl FnMut() -> [u64; 3],
+    judge: impl Fn([u64; 3], u64),
+) {
     let code = Code::new(Target::Gfx900, code).unwrap_or_else(|error| panic!("{error}"));
     let (mut state, mut executed) = (State::new(0), BTreeSet::new());
     state.0[MODE.start] = mode;
@@ -16,7 +22,8 @@ fn sweep(code: &str, mode: u32, rounds: usize, mut sources: impl FnMut() -> [u64
         let inputs: [_; LANES] = std::array::from_fn(|_| sources());
         for (lane, input) in inputs.iter().enumerate() {
             for dword in 0..6 {
-                state.register(VGPRS, 4 + dword)[lane] = (input[dword / 2] >> (dword % 2 * 32)) as u32;
+                state.register(VGPRS, 4 + dword)[lane] =
+                    (input[dword / 2] >> (dword % 2 * 32)) as u32;
             }
         }
         let mut after = code.run(&state, &mut executed).unwrap();
@@ -30,9 +37,17 @@ fn sweep(code: &str, mode: u32, rounds: usize, mut sources: impl FnMut() -> [u64
 /// A float with `exponent_bits` and `fraction_bits`. Many are very large, very small or special.
 fn edgy(random: &mut Random, exponent_bits: u32, fraction_bits: u32) -> u64 {
     let (any, top) = (random.next(), (1 << exponent_bits) - 1);
-    let exponent = [0, any % 60, top / 2 + any % 4, any % top, any % top, top - any % 5][random.next() as usize % 6];
+    let exponent = [0, any % 60, top / 2 + any % 4, any % top, any % top, top - any % 5]
+        [random.next() as usize % 6];
     let fraction = random.next() >> (64 - fraction_bits);
-    let fraction = [fraction, fraction, fraction, 0, fraction >> (any % u64::from(fraction_bits)), (1 << fraction_bits) - 1];
+    let fraction = [
+        fraction,
+        fraction,
+        fraction,
+        0,
+        fraction >> (any % u64::from(fraction_bits)),
+        (1 << fraction_bits) - 1,
+    ];
     (any >> 63 << exponent_bits | exponent) << fraction_bits | fraction[random.next() as usize % 6]
 }
 
@@ -47,10 +62,19 @@ fn the_division_of_floats_is_correctly_rounded() {
         v_fma_f32 v10, v11, v3, v10; v_fma_f32 v1, -v1, v10, v2; v_div_fmas_f32 v1, v1, v3, v10
         v_div_fixup_f32 v0, v1, v6, v4";
     let mut random = Random(4);
-    sweep(code, 0x3f0, 300, || [0; 3].map(|_| edgy(&mut random, 8, 23)), |[a, b, _], found| {
-        let (expected, found) = (single(a) / single(b), single(found));
-        assert!(found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(), "{a:#x} / {b:#x} is {found:e}, not {expected:e}");
-    });
+    sweep(
+        code,
+        0x3f0,
+        300,
+        || [0; 3].map(|_| edgy(&mut random, 8, 23)),
+        |[a, b, _], found| {
+            let (expected, found) = (single(a) / single(b), single(found));
+            assert!(
+                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(),
+                "{a:#x} / {b:#x} is {found:e}, not {expected:e}"
+            );
+        },
+    );
 }
 
 #[test]
@@ -62,10 +86,19 @@ fn the_division_of_doubles_is_correctly_rounded() {
         v_fma_f64 v[0:1], -v[0:1], v[10:11], v[8:9]; v_div_fmas_f64 v[0:1], v[0:1], v[2:3], v[10:11]
         v_div_fixup_f64 v[0:1], v[0:1], v[6:7], v[4:5]";
     let mut random = Random(5);
-    sweep(code, 0x3f0, 300, || [0; 3].map(|_| edgy(&mut random, 11, 52)), |[a, b, _], found| {
-        let (expected, found) = (f64::from_bits(a) / f64::from_bits(b), f64::from_bits(found));
-        assert!(found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(), "{a:#x} / {b:#x} is {found:e}, not {expected:e}");
-    });
+    sweep(
+        code,
+        0x3f0,
+        300,
+        || [0; 3].map(|_| edgy(&mut random, 11, 52)),
+        |[a, b, _], found| {
+            let (expected, found) = (f64::from_bits(a) / f64::from_bits(b), f64::from_bits(found));
+            assert!(
+                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(),
+                "{a:#x} / {b:#x} is {found:e}, not {expected:e}"
+            );
+        },
+    );
 }
 
 /// A product of floats is exact in a double, so comparing with it shows which way it was rounded.
@@ -73,16 +106,25 @@ fn the_division_of_doubles_is_correctly_rounded() {
 fn directed_rounding_gives_the_neighbour_on_that_side() {
     for direction in 1..4 {
         let mut random = Random(6);
-        sweep("v_mul_f32 v0, v4, v6", 0x3f0 | direction, 30, || [0; 3].map(|_| edgy(&mut random, 8, 23)), |[a, b, _], found| {
-            let exact = f64::from(single(a)) * f64::from(single(b));
-            let (nearest, up) = (exact as f32, direction == 1 || direction == 3 && exact < 0.0);
-            let expected = match f64::from(nearest) {
-                rounded if up && rounded < exact => nearest.next_up(),
-                rounded if !up && rounded > exact => nearest.next_down(),
-                _ => nearest,
-            };
-            assert!(found as u32 == expected.to_bits() || exact.is_nan(), "{a:#x} * {b:#x} in direction {direction}");
-        });
+        sweep(
+            "v_mul_f32 v0, v4, v6",
+            0x3f0 | direction,
+            30,
+            || [0; 3].map(|_| edgy(&mut random, 8, 23)),
+            |[a, b, _], found| {
+                let exact = f64::from(single(a)) * f64::from(single(b));
+                let (nearest, up) = (exact as f32, direction == 1 || direction == 3 && exact < 0.0);
+                let expected = match f64::from(nearest) {
+                    rounded if up && rounded < exact => nearest.next_up(),
+                    rounded if !up && rounded > exact => nearest.next_down(),
+                    _ => nearest,
+                };
+                assert!(
+                    found as u32 == expected.to_bits() || exact.is_nan(),
+                    "{a:#x} * {b:#x} in direction {direction}"
+                );
+            },
+        );
     }
 }
 
@@ -100,7 +142,11 @@ fn transcendentals_are_within_one_unit_of_the_hosts() {
     ];
     for (name, function, least, most) in functions {
         let mut random = Random(7);
-        let source = || [((least + (most - least) * (random.next() as f64 / u64::MAX as f64)) as f32).to_bits().into(); 3];
+        let source = || {
+            [((least + (most - least) * (random.next() as f64 / u64::MAX as f64)) as f32)
+                .to_bits()
+                .into(); 3]
+        };
         sweep(&format!("{name} v0, v4"), 0x3f0, 30, source, |[x, ..], found| {
             let expected = function(single(x).into()) as f32;
             assert!((found as u32).abs_diff(expected.to_bits()) <= 1, "{name} of {}", single(x));

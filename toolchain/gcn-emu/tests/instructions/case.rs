@@ -9,7 +9,9 @@ use crate::{Tally, value};
 pub(crate) fn check(line: &str, tally: &mut Tally) {
     if let Some((before, rest)) = line.split_once('{') {
         let (choices, after) = rest.split_once('}').unwrap();
-        return choices.split(',').for_each(|choice| check(&format!("{before}{choice}{after}"), tally));
+        return choices
+            .split(',')
+            .for_each(|choice| check(&format!("{before}{choice}{after}"), tally));
     }
     let (listed, case) = match line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
         Some((names, case)) => (names.split(' ').map(|name| name.parse().unwrap()).collect(), case),
@@ -26,7 +28,10 @@ pub(crate) fn check(line: &str, tally: &mut Tally) {
     };
     let prepared: Vec<_> = if listed.is_empty() {
         let mut targets = TARGETS.into_iter();
-        [targets.find_map(&mut prepare), targets.rev().find_map(&mut prepare)].into_iter().flatten().collect()
+        [targets.find_map(&mut prepare), targets.rev().find_map(&mut prepare)]
+            .into_iter()
+            .flatten()
+            .collect()
     } else {
         listed.iter().copied().filter_map(prepare).collect()
     };
@@ -45,7 +50,9 @@ pub(crate) fn check(line: &str, tally: &mut Tally) {
 impl Tally {
     pub(crate) fn run(&mut self, code: &Code, before: &State, after: &State, title: &str) {
         self.runs += 1;
-        let fault = code.run(before, &mut self.executed).map_or_else(Some, |found| found.differences(after));
+        let fault = code
+            .run(before, &mut self.executed)
+            .map_or_else(Some, |found| found.differences(after));
         self.failures.extend(fault.map(|fault| format!("{title}: {fault}")));
     }
 }
@@ -60,14 +67,24 @@ fn complete(code: &str, target: Target) -> Option<(String, [Operands; 2])> {
     if opcode.is_none() && Opcode::all_named(mnemonic).next().is_some() {
         return None;
     }
-    let is_bare = !code.contains(';') && modifiers.split_whitespace().all(|word| word == "clamp" || word.contains(":[") || word.starts_with("mul:") || word.starts_with("div:"));
+    let is_bare = !code.contains(';')
+        && modifiers.split_whitespace().all(|word| {
+            word == "clamp"
+                || word.contains(":[")
+                || word.starts_with("mul:")
+                || word.starts_with("div:")
+        });
     let Some(opcode) = opcode.filter(|_| is_bare) else {
         return Some((code.to_owned(), Default::default()));
     };
     let scalar = opcode.family(target)?.is_salu();
     let (mut written, [mut sources, mut results]) = (Vec::new(), <[Operands; 2]>::default());
     for parameter in opcode.parameters() {
-        let bank = if scalar || matches!(parameter.class, Class::Scalar | Class::ScalarSource) { 's' } else { 'v' };
+        let bank = if scalar || matches!(parameter.class, Class::Scalar | Class::ScalarSource) {
+            's'
+        } else {
+            'v'
+        };
         let first = match parameter.role {
             Role::Src0 => 4,
             Role::Src1 => 6,
@@ -92,8 +109,13 @@ fn complete(code: &str, target: Target) -> Option<(String, [Operands; 2])> {
 
 /// The fields of MODE that a case can name: the lowest bit, and how many.
 const MODE_FIELDS: [(&str, u32, u32); 7] = [
-    ("round32", 0, 2), ("round64", 2, 2), ("denorm32", 4, 2), ("denorm64", 6, 2),
-    ("dx10_clamp", 8, 1), ("ieee", 9, 1), ("fp16_ovfl", 23, 1),
+    ("round32", 0, 2),
+    ("round64", 2, 2),
+    ("denorm32", 4, 2),
+    ("denorm64", 6, 2),
+    ("dx10_clamp", 8, 1),
+    ("ieee", 9, 1),
+    ("fp16_ovfl", 23, 1),
 ];
 
 /// Sets what `list` names. A vector register changes in the lanes of `exec`, unless lanes are listed.
@@ -102,7 +124,10 @@ fn assign(state: &mut State, list: &str, operands: &Operands, exec: u64) {
     for item in list.split_whitespace() {
         let (name, text, ty) = match item.split_once('=') {
             Some((name, text)) => (name, text, None),
-            None => operands.next().map(|(name, ty)| (&**name, item, Some(*ty))).unwrap_or_else(|| panic!("`{list}` is too long")),
+            None => operands
+                .next()
+                .map(|(name, ty)| (&**name, item, Some(*ty)))
+                .unwrap_or_else(|| panic!("`{list}` is too long")),
         };
         if let Some((_, shift, bits)) = MODE_FIELDS.into_iter().find(|field| field.0 == name) {
             let value = ["nearest", "up", "down", "zero"].iter().position(|&word| word == text);
@@ -111,12 +136,23 @@ fn assign(state: &mut State, list: &str, operands: &Operands, exec: u64) {
             *mode = *mode & !(((1 << bits) - 1) << shift) | value << shift;
             continue;
         }
-        let (prefix, range) = name.split_at(name.find(|c: char| c == '[' || c.is_ascii_digit()).filter(|_| name != "m0").unwrap_or(name.len()));
-        let area = AREAS.into_iter().find(|area| area.name == prefix).unwrap_or_else(|| panic!("`{name}` is unknown"));
-        let ends: Vec<usize> = range.split(['[', ':', ']']).filter_map(|end| end.parse().ok()).collect();
-        let (first, last) = (*ends.first().unwrap_or(&0), *ends.last().unwrap_or(&(area.count - 1)));
+        let (prefix, range) = name.split_at(
+            name.find(|c: char| c == '[' || c.is_ascii_digit())
+                .filter(|_| name != "m0")
+                .unwrap_or(name.len()),
+        );
+        let area = AREAS
+            .into_iter()
+            .find(|area| area.name == prefix)
+            .unwrap_or_else(|| panic!("`{name}` is unknown"));
+        let ends: Vec<usize> =
+            range.split(['[', ':', ']']).filter_map(|end| end.parse().ok()).collect();
+        let (first, last) =
+            (*ends.first().unwrap_or(&0), *ends.last().unwrap_or(&(area.count - 1)));
         if let Some(list) = text.strip_prefix('<').and_then(|text| text.strip_suffix('>')) {
-            for (dword, value) in state.0[area.start + first * area.lanes..].iter_mut().zip(value::lanes(list)) {
+            for (dword, value) in
+                state.0[area.start + first * area.lanes..].iter_mut().zip(value::lanes(list))
+            {
                 *dword = value.unwrap_or(*dword);
             }
             continue;
@@ -124,7 +160,9 @@ fn assign(state: &mut State, list: &str, operands: &Operands, exec: u64) {
         let ty = ty.unwrap_or(if last > first { OperandType::B64 } else { OperandType::B32 });
         for (number, value) in (first..).zip(value::parse(text, ty)) {
             let lanes = state.register(area, number).iter_mut().enumerate();
-            lanes.filter(|(lane, _)| area.lanes < LANES || exec >> lane & 1 == 1).for_each(|(_, dword)| *dword = value);
+            lanes
+                .filter(|(lane, _)| area.lanes < LANES || exec >> lane & 1 == 1)
+                .for_each(|(_, dword)| *dword = value);
         }
     }
 }

@@ -21,21 +21,38 @@ fn samples(ty: &str) -> [(u64, Option<i128>); 8] {
             _ => value.to_bits(),
         };
         let (denormal, nan) = (bits(0.0) + 1, bits(f64::INFINITY) + 1);
-        let ordered = [bits(f64::NEG_INFINITY), bits(-1.0), bits(-0.0), bits(0.0), denormal, bits(1.0), bits(f64::INFINITY)];
+        let ordered = [
+            bits(f64::NEG_INFINITY),
+            bits(-1.0),
+            bits(-0.0),
+            bits(0.0),
+            denormal,
+            bits(1.0),
+            bits(f64::INFINITY),
+        ];
         let ranks = [-2, -1, 0, 0, 1, 2, 3];
-        return std::array::from_fn(|n| ordered.get(n).map_or((nan, None), |&bits| (bits, Some(ranks[n]))));
+        return std::array::from_fn(|n| {
+            ordered.get(n).map_or((nan, None), |&bits| (bits, Some(ranks[n])))
+        });
     }
     let top = 1i128 << (width - 1);
     [0, 1, 2, top - 1, top, top + 1, 1 << (width / 2), 2 * top - 1].map(|bits| {
         let junk = if width == 16 { bits << 17 } else { 0 };
-        ((bits | junk) as u64, Some(if ty.starts_with('i') && bits >= top { bits - 2 * top } else { bits }))
+        (
+            (bits | junk) as u64,
+            Some(if ty.starts_with('i') && bits >= top { bits - 2 * top } else { bits }),
+        )
     })
 }
 
 pub(crate) fn all(tally: &mut Tally) {
     const LANES_ON: u64 = !(1 << 63 | 1 << 9);
     for opcode in Opcode::all().filter(|opcode| !opcode.name().contains("class")) {
-        let Some(target) = TARGETS.into_iter().rfind(|&target| opcode.family(target) == Some(Encoding::Vopc)) else { continue };
+        let Some(target) =
+            TARGETS.into_iter().rfind(|&target| opcode.family(target) == Some(Encoding::Vopc))
+        else {
+            continue;
+        };
         let (name, ty) = (opcode.mnemonic(target), opcode.name().rsplit('_').next().unwrap());
         let sources = if ty.ends_with("64") { "v[0:1], v[2:3]" } else { "v0, v2" };
         let code = Code::new(target, &format!("{name} vcc, {sources}")).unwrap();
@@ -54,7 +71,9 @@ pub(crate) fn all(tally: &mut Tally) {
             };
             mask |= u64::from(condition >> bit & 1) << lane & LANES_ON;
         }
-        let set = |state: &mut State, start: usize, mask: u64| state.0[start..][..2].copy_from_slice(&[mask as u32, (mask >> 32) as u32]);
+        let set = |state: &mut State, start: usize, mask: u64| {
+            state.0[start..][..2].copy_from_slice(&[mask as u32, (mask >> 32) as u32])
+        };
         set(&mut before, EXEC.start, LANES_ON);
         let mut after = before.clone();
         set(&mut after, AREAS.iter().find(|area| area.name == "vcc").unwrap().start, mask);

@@ -14,8 +14,14 @@ pub(crate) const LANES: usize = 64;
 
 /// One target for each set of instructions.
 pub(crate) const TARGETS: [Target; 8] = [
-    Target::Gfx600, Target::Gfx701, Target::Gfx803, Target::Gfx900,
-    Target::Gfx906, Target::Gfx908, Target::Gfx90a, Target::Gfx942,
+    Target::Gfx600,
+    Target::Gfx701,
+    Target::Gfx803,
+    Target::Gfx900,
+    Target::Gfx906,
+    Target::Gfx908,
+    Target::Gfx90a,
+    Target::Gfx942,
 ];
 
 /// Something that a case can set and check, and where it lies among the dwords of a [`State`].
@@ -42,8 +48,19 @@ pub(crate) const MODE: Area = area("mode", 22, 1, 1);
 const SCC: Area = area("scc", 21, 1, 1);
 const M0: Area = area("m0", 20, 1, 1);
 
-pub(crate) const AREAS: [Area; 11] =
-    [area("s", 0, 16, 1), area("vcc", 16, 2, 1), EXEC, M0, SCC, MODE, MEMORY, LDS, PRIVATE, VGPRS, AGPRS];
+pub(crate) const AREAS: [Area; 11] = [
+    area("s", 0, 16, 1),
+    area("vcc", 16, 2, 1),
+    EXEC,
+    M0,
+    SCC,
+    MODE,
+    MEMORY,
+    LDS,
+    PRIVATE,
+    VGPRS,
+    AGPRS,
+];
 
 /// A wave's registers and memory.
 #[derive(Clone, PartialEq)]
@@ -71,19 +88,29 @@ impl State {
 
     /// The first few places that differ from `expected`.
     pub(crate) fn differences(&self, expected: &State) -> Option<String> {
-        let places = AREAS.iter().flat_map(|area| (0..area.count).map(move |number| (area, number)));
+        let places =
+            AREAS.iter().flat_map(|area| (0..area.count).map(move |number| (area, number)));
         let wrong = places.filter_map(|(area, number)| {
             let first = area.start + number * area.lanes;
-            let at = (first..first + area.lanes).find(|&at| self.0.get(at) != expected.0.get(at))?;
+            let at =
+                (first..first + area.lanes).find(|&at| self.0.get(at) != expected.0.get(at))?;
             let (name, lane) = (area.name, at - first);
-            Some(format!("{name}{number} lane {lane} is {:#x}, not {:#x}", self.0[at], expected.0[at]))
+            Some(format!(
+                "{name}{number} lane {lane} is {:#x}, not {:#x}",
+                self.0[at], expected.0[at]
+            ))
         });
         (self != expected).then(|| wrong.take(4).collect::<Vec<_>>().join("; "))
     }
 }
 
 fn assemble(target: Target, source: &str, raw: bool) -> Result<Vec<u8>, String> {
-    let options = text::Options { target: Some(target), raw, levels: Levels::default().allow(rules_named("all").unwrap()), ..Default::default() };
+    let options = text::Options {
+        target: Some(target),
+        raw,
+        levels: Levels::default().allow(rules_named("all").unwrap()),
+        ..Default::default()
+    };
     let assembly = text::assemble(Source::new("case", ".", source.into()), &options);
     assembly.output.map(|output| output.bytes).ok_or_else(|| assembly.diagnostics[0].to_string())
 }
@@ -109,18 +136,26 @@ impl Code {
 
     /// The state afterwards. If the code has an instruction that is not among those `executed`,
     /// it runs again under the profiler, which says what to add to them.
-    pub(crate) fn run(&self, state: &State, executed: &mut BTreeSet<Opcode>) -> Result<State, String> {
-        static KERNELS: [[OnceLock<Kernel>; 2]; TARGETS.len()] = [const { [const { OnceLock::new() }; 2] }; TARGETS.len()];
+    pub(crate) fn run(
+        &self,
+        state: &State,
+        executed: &mut BTreeSet<Opcode>,
+    ) -> Result<State, String> {
+        static KERNELS: [[OnceLock<Kernel>; 2]; TARGETS.len()] =
+            [const { [const { OnceLock::new() }; 2] }; TARGETS.len()];
         let agprs = (state.0.len() - AGPRS.start) / LANES;
         let index = TARGETS.iter().position(|&each| each == self.target).unwrap();
         let kernel = KERNELS[index][usize::from(agprs > 0)].get_or_init(|| {
-            let bytes = assemble(self.target, &caller(self.target, agprs), false).unwrap_or_else(|error| panic!("{error}"));
+            let bytes = assemble(self.target, &caller(self.target, agprs), false)
+                .unwrap_or_else(|error| panic!("{error}"));
             Program::read(&bytes, None).unwrap().kernel("caller").unwrap()
         });
         let run = |profile| {
-            let [state, code] = [bytemuck::cast_slice(&state.0), &self.bytes].map(|bytes| Buffer::copy_of(bytes).unwrap());
+            let [state, code] = [bytemuck::cast_slice(&state.0), &self.bytes]
+                .map(|bytes| Buffer::copy_of(bytes).unwrap());
             let arguments = [Argument::output(state.view()), Argument::input(code.view())];
-            let dispatch = Dispatch { dimensions: 1, grid: [64, 1, 1], workgroup: [64, 1, 1], offset: [0; 3] };
+            let dispatch =
+                Dispatch { dimensions: 1, grid: [64, 1, 1], workgroup: [64, 1, 1], offset: [0; 3] };
             let options = Options { profile, step_limit: 10_000, ..Options::default() };
             let outcome = kernel.run(&dispatch, &arguments, &options, &mut StandardError);
             let after = State(bytemuck::pod_collect_to_vec(&state.to_vec()));
@@ -128,8 +163,11 @@ impl Code {
         };
         if self.instructions().any(|instruction| !executed.contains(&instruction.opcode())) {
             let profile = run(true)?.1.unwrap();
-            let ran = |ours: &Instruction| profile.instructions.iter().any(|(place, _)| place.instruction == Some(*ours));
-            executed.extend(self.instructions().filter(ran).map(|instruction| instruction.opcode()));
+            let ran = |ours: &Instruction| {
+                profile.instructions.iter().any(|(place, _)| place.instruction == Some(*ours))
+            };
+            executed
+                .extend(self.instructions().filter(ran).map(|instruction| instruction.opcode()));
         }
         Ok(run(false)?.0)
     }
@@ -141,33 +179,50 @@ fn caller(target: Target, agprs: usize) -> String {
     let kernarg_offset = if target.is(TargetSet::GFX6_7) { 2 } else { 8 };
     let (kernarg, scratch_setup) = match () {
         _ if target.is(TargetSet::GFX942) => ("s[0:1]", ""),
-        _ if target.is(TargetSet::GFX9) => ("s[4:5]", "s_add_u32 flat_scratch_lo, s6, s9; s_addc_u32 flat_scratch_hi, s7, 0"),
+        _ if target.is(TargetSet::GFX9) => {
+            ("s[4:5]", "s_add_u32 flat_scratch_lo, s6, s9; s_addc_u32 flat_scratch_hi, s7, 0")
+        }
         _ => ("s[4:5]", ""),
     };
     let (mut loads, mut stores) = (String::new(), String::new());
     let mut row = |row: usize, after_load: &str, before_store: &str| {
         let at = "v17, v16, s[40:43], s48 offen";
         let offset = format!("s_movk_i32 s48, {}", 4 * row);
-        write!(loads, "{offset}; buffer_load_dword {at}; s_waitcnt vmcnt(0); {after_load};").unwrap();
+        write!(loads, "{offset}; buffer_load_dword {at}; s_waitcnt vmcnt(0); {after_load};")
+            .unwrap();
         write!(stores, "{before_store}; s_waitcnt 0; {offset}; buffer_store_dword {at};").unwrap();
     };
     for n in 0..LDS.count / LANES {
         let offset = 4 * LANES * n;
-        row(LDS.start + n * LANES, &format!("ds_write_b32 v16, v17 offset:{offset}"), &format!("ds_read_b32 v17, v16 offset:{offset}"));
+        row(
+            LDS.start + n * LANES,
+            &format!("ds_write_b32 v16, v17 offset:{offset}"),
+            &format!("ds_read_b32 v17, v16 offset:{offset}"),
+        );
     }
     for n in (0..PRIVATE.count).filter(|_| target.is(TargetSet::GFX9)) {
         let at = format!("s49 offset:{}", 4 * n);
-        row(PRIVATE.start + n * LANES, &format!("scratch_store_dword off, v17, {at}"), &format!("scratch_load_dword v17, off, {at}"));
+        row(
+            PRIVATE.start + n * LANES,
+            &format!("scratch_store_dword off, v17, {at}"),
+            &format!("scratch_load_dword v17, off, {at}"),
+        );
     }
     for n in 0..agprs {
-        row(AGPRS.start + n * LANES, &format!("v_accvgpr_write_b32 a{n}, v17"), &format!("v_accvgpr_read_b32 v17, a{n}"));
+        row(
+            AGPRS.start + n * LANES,
+            &format!("v_accvgpr_write_b32 a{n}, v17"),
+            &format!("v_accvgpr_read_b32 v17, a{n}"),
+        );
     }
     for n in 0..VGPRS.count {
         let at = format!("v{n}, v16, s[40:43], s50 offen offset:{}", 4 * LANES * n);
         write!(loads, "buffer_load_dword {at};").unwrap();
         write!(stores, "buffer_store_dword {at};").unwrap();
     }
-    let scalars = (0..16).map(|n| format!("s{n}")).chain(["vcc_lo", "vcc_hi", "s24", "s25", "s26", "s27", "s28"].map(String::from));
+    let scalars = (0..16)
+        .map(|n| format!("s{n}"))
+        .chain(["vcc_lo", "vcc_hi", "s24", "s25", "s26", "s27", "s28"].map(String::from));
     let (mut reads, mut writes) = (String::new(), String::new());
     for (lane, register) in scalars.enumerate() {
         write!(reads, "v_readlane_b32 {register}, v18, {lane};").unwrap();
@@ -214,10 +269,13 @@ fn with_header(target: Target, body: &str) -> String {
     }
     let scratch = match target.is(TargetSet::GFX942) {
         true => ".amdhsa_enable_private_segment 1",
-        false => ".amdhsa_user_sgpr_private_segment_buffer 1\n.amdhsa_user_sgpr_flat_scratch_init 1
-            .amdhsa_system_sgpr_private_segment_wavefront_offset 1",
+        false => {
+            ".amdhsa_user_sgpr_private_segment_buffer 1\n.amdhsa_user_sgpr_flat_scratch_init 1
+            .amdhsa_system_sgpr_private_segment_wavefront_offset 1"
+        }
     };
-    let registers = if target.is(TargetSet::CDNA2_UP) { "84\n.amdhsa_accum_offset 20" } else { "64" };
+    let registers =
+        if target.is(TargetSet::CDNA2_UP) { "84\n.amdhsa_accum_offset 20" } else { "64" };
     format!(
         ".text\n.globl caller\n.p2align 8\n.type caller, @function\ncaller:\n{body}
         .rodata\n.p2align 6\n.amdhsa_kernel caller\n{scratch}

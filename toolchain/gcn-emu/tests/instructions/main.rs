@@ -87,9 +87,13 @@ fn nearly_every_instruction_is_executed() {
     let compute: Vec<_> = Opcode::all().filter(|&opcode| is_compute(opcode)).collect();
     let is_missed = |opcode: &&Opcode| SUITES.iter().all(|tally| !tally.executed.contains(opcode));
     let missed: Vec<_> = compute.iter().filter(is_missed).collect();
-    let (executed, runs) = (compute.len() - missed.len(), SUITES.iter().map(|tally| tally.runs).sum::<usize>());
+    let (executed, runs) =
+        (compute.len() - missed.len(), SUITES.iter().map(|tally| tally.runs).sum::<usize>());
     let share = 100.0 * executed as f64 / compute.len() as f64;
-    println!("{runs} checked runs execute {executed} of {} compute instructions: {share:.1}%", compute.len());
+    println!(
+        "{runs} checked runs execute {executed} of {} compute instructions: {share:.1}%",
+        compute.len()
+    );
     println!("not executed: {missed:?}");
     assert!(share >= 95.0);
 }

@@ -28,7 +28,8 @@ impl Shape {
         let blocks_across = LANES.div_ceil(m * m / height);
         let groups_across = LANES / blocks_across / m;
         let groups_down = m / (height * groups_across);
-        let item = i % height + height * (i / (height * groups_across) + groups_down * (block / blocks_across));
+        let item = i % height
+            + height * (i / (height * groups_across) + groups_down * (block / blocks_across));
         let (group, block) = (i / height % groups_across, block % blocks_across);
         (item, j + m * (block + blocks_across * group))
     }
@@ -39,7 +40,10 @@ fn encode(ty: &str, value: i32) -> (u64, usize) {
     let single = u64::from((value as f32).to_bits());
     let byte = |fraction: u64, bias: u64| match value {
         0 => 0,
-        _ => (single >> 24 & 0x80) | (((single & 0x7fff_ffff) >> (23 - fraction)) - ((127 - bias) << fraction)),
+        _ => {
+            (single >> 24 & 0x80)
+                | (((single & 0x7fff_ffff) >> (23 - fraction)) - ((127 - bias) << fraction))
+        }
     };
     match ty {
         "i8" => (value as u8 as u64, 8),
@@ -54,10 +58,16 @@ fn encode(ty: &str, value: i32) -> (u64, usize) {
     }
 }
 
-fn put(state: &mut State, (area, first): (Area, usize), (item, lane): (usize, usize), (bits, width): (u64, usize)) {
+fn put(
+    state: &mut State,
+    (area, first): (Area, usize),
+    (item, lane): (usize, usize),
+    (bits, width): (u64, usize),
+) {
     for part in 0..width.div_ceil(32) {
         let bit = item * width + 32 * part;
-        let (dword, mask) = (&mut state.register(area, first + bit / 32)[lane], u32::MAX >> (32 - width.min(32)));
+        let (dword, mask) =
+            (&mut state.register(area, first + bit / 32)[lane], u32::MAX >> (32 - width.min(32)));
         *dword = *dword & !(mask << (bit % 32)) | ((bits >> (32 * part)) as u32) << (bit % 32);
     }
 }
@@ -94,13 +104,22 @@ pub(crate) fn all(tally: &mut Tally) {
     }
 }
 
-fn check(opcode: Opcode, target: Target, broadcast: Broadcast, random: &mut Random, tally: &mut Tally) {
+fn check(
+    opcode: Opcode,
+    target: Target,
+    broadcast: Broadcast,
+    random: &mut Random,
+    tally: &mut Tally,
+) {
     let Broadcast { cbsz, abid, blgp } = broadcast;
     let name = opcode.name().replace("bf16", "_bf16").replace("i8", "_i8");
-    let words: Vec<_> = name.split('_').filter(|word| !word.is_empty() && !word.ends_with('b')).collect();
+    let words: Vec<_> =
+        name.split('_').filter(|word| !word.is_empty() && !word.ends_with('b')).collect();
     let (sum_type, a_type, b_type) = (words[2], words[4], words[words.len() - 1]);
     let sizes: Vec<usize> = words[3].split('x').map(|size| size.parse().unwrap()).collect();
-    let dwords = |role| usize::from(opcode.parameters().iter().find(|each| each.role == role).unwrap().ty.dwords());
+    let dwords = |role| {
+        usize::from(opcode.parameters().iter().find(|each| each.role == role).unwrap().ty.dwords())
+    };
     let (sparse, doubles) = (opcode.traits().has(Traits::SPARSE), sum_type == "f64");
     let blocks = dwords(Role::Dst) * LANES / (sizes[0] * sizes[0]) >> usize::from(doubles);
     let shape @ Shape { m, k: depth, .. } = Shape { m: sizes[0], k: sizes[2], blocks };
@@ -110,19 +129,32 @@ fn check(opcode: Opcode, target: Target, broadcast: Broadcast, random: &mut Rand
     before.0[EXEC.start] = 0x1234;
     let mut small = || (random.next() % 15) as i32 - 7;
     let (mut a, mut b) = (vec![0; blocks * m * depth], vec![0; LANES * 16]);
-    for (block, row, k) in (0..blocks * m * depth).map(|n| (n / depth / m, n / depth % m, n % depth)) {
+    for (block, row, k) in
+        (0..blocks * m * depth).map(|n| (n / depth / m, n / depth % m, n % depth))
+    {
         let (value, (item, lane)) = (small(), shape.input(block, row, k));
         b[item * LANES + lane] = value;
         put(&mut before, (VGPRS, 4), (item, lane), encode(b_type, value));
         if !sparse {
             a[(block * m + row) * depth + k] = small();
-            put(&mut before, (VGPRS, 0), (item, lane), encode(a_type, a[(block * m + row) * depth + k]));
+            put(
+                &mut before,
+                (VGPRS, 0),
+                (item, lane),
+                encode(a_type, a[(block * m + row) * depth + k]),
+            );
         } else if k % 4 == 0 {
-            let kept = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]][small().rem_euclid(6) as usize];
+            let kept =
+                [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]][small().rem_euclid(6) as usize];
             let set = if cbsz == 0 { abid * 64 / encode(a_type, 0).1 } else { 0 };
             for (stored, place) in (item / 2..).zip(kept) {
                 a[row * depth + k + place] = small();
-                put(&mut before, (VGPRS, 0), (stored, lane), encode(a_type, a[row * depth + k + place]));
+                put(
+                    &mut before,
+                    (VGPRS, 0),
+                    (stored, lane),
+                    encode(a_type, a[row * depth + k + place]),
+                );
                 put(&mut before, (VGPRS, 8), (set + stored, lane), (place as u64, 2));
             }
         }
@@ -130,7 +162,16 @@ fn check(opcode: Opcode, target: Target, broadcast: Broadcast, random: &mut Rand
     let sign = |bit: usize| if doubles && blgp >> bit & 1 == 1 { -1 } else { 1 };
     let b_lane = |lane: usize| match blgp {
         _ if doubles => lane,
-        _ => [lane, lane % 32, lane % 32 + 32, (lane + 16) % 64, lane % 16, lane % 16 + 16, lane % 16 + 32, lane % 16 + 48][blgp],
+        _ => [
+            lane,
+            lane % 32,
+            lane % 32 + 32,
+            (lane + 16) % 64,
+            lane % 16,
+            lane % 16 + 16,
+            lane % 16 + 32,
+            lane % 16 + 48,
+        ][blgp],
     };
     let mut results = Vec::new();
     for (block, i, j) in (0..blocks * m * m).map(|n| (n / m / m, n / m % m, n % m)) {
@@ -141,10 +182,15 @@ fn check(opcode: Opcode, target: Target, broadcast: Broadcast, random: &mut Rand
             let (item, lane) = shape.input(block, j, k);
             a[(a_block * m + i) * depth + k] * b[item * LANES + b_lane(lane)]
         };
-        results.push((place, sign(0) * sign(1) * (0..depth).map(product).sum::<i32>() + sign(2) * addend));
+        results.push((
+            place,
+            sign(0) * sign(1) * (0..depth).map(product).sum::<i32>() + sign(2) * addend,
+        ));
     }
     let mut after = before.clone();
-    results.into_iter().for_each(|(place, sum)| put(&mut after, (AGPRS, 0), place, encode(sum_type, sum)));
+    results
+        .into_iter()
+        .for_each(|(place, sum)| put(&mut after, (AGPRS, 0), place, encode(sum_type, sum)));
 
     let range = |bank, first: usize, role| format!("{bank}[{first}:{}]", first + dwords(role) - 1);
     let c = if sparse { range('v', 8, Role::Src2) } else { range('a', 32, Role::Src2) };
@@ -153,7 +199,14 @@ fn check(opcode: Opcode, target: Target, broadcast: Broadcast, random: &mut Rand
         _ if doubles => format!("neg:[{},{},{}]", blgp & 1, blgp >> 1 & 1, blgp >> 2),
         _ => format!("blgp:{blgp}"),
     };
-    let [d, a, b] = [range('a', 0, Role::Dst), range('v', 0, Role::Src0), range('v', 4, Role::Src1)];
-    let text = format!("{} {d}, {a}, {b}, {c} cbsz:{cbsz} abid:{abid} {last}", opcode.mnemonic(target));
-    tally.run(&Code::new(target, &text).unwrap_or_else(|error| panic!("{error}")), &before, &after, &text);
+    let [d, a, b] =
+        [range('a', 0, Role::Dst), range('v', 0, Role::Src0), range('v', 4, Role::Src1)];
+    let text =
+        format!("{} {d}, {a}, {b}, {c} cbsz:{cbsz} abid:{abid} {last}", opcode.mnemonic(target));
+    tally.run(
+        &Code::new(target, &text).unwrap_or_else(|error| panic!("{error}")),
+        &before,
+        &after,
+        &text,
+    );
 }

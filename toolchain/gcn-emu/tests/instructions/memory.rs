@@ -55,7 +55,10 @@ pub(crate) fn transfers(tally: &mut Tally) {
     let mut check = |code: String, given: String, expected: String| {
         let targets = if code.contains("d16") { "[gfx900] " } else { "" };
         if exists(code.split(' ').next().unwrap()) {
-            case::check(&format!("{targets}{code} | exec=1 v12=0 s12=0 {given} | {expected}"), tally);
+            case::check(
+                &format!("{targets}{code} | exec=1 v12=0 s12=0 {given} | {expected}"),
+                tally,
+            );
         }
     };
     for (ds, name, loaded) in LOADS {
@@ -69,12 +72,24 @@ pub(crate) fn transfers(tally: &mut Tally) {
         ] {
             check(code, list(area, first, &source), list("v", 0, loaded));
         }
-        for code in [format!("s_load_{name} {s}, s[20:21], s12"), format!("s_buffer_load_{name} {s}, s[16:19], s12"), format!("s_scratch_load_{name} {s}, s[20:21], 0")] {
+        for code in [
+            format!("s_load_{name} {s}, s[20:21], s12"),
+            format!("s_buffer_load_{name} {s}, s[16:19], s12"),
+            format!("s_scratch_load_{name} {s}, s[20:21], 0"),
+        ] {
             check(code, format!("mem0={STORED}"), list("s", 0, loaded));
         }
         let to_lds = format!("lds2={}", loaded[0]);
-        check(format!("global_load_lds_{name} v12, s[20:21]"), format!("m0=8 mem0={STORED}"), to_lds.clone());
-        check(format!("scratch_load_lds_{name} v12, off"), format!("m0=8 private0={}", source[0]), to_lds);
+        check(
+            format!("global_load_lds_{name} v12, s[20:21]"),
+            format!("m0=8 mem0={STORED}"),
+            to_lds.clone(),
+        );
+        check(
+            format!("scratch_load_lds_{name} v12, off"),
+            format!("m0=8 private0={}", source[0]),
+            to_lds,
+        );
     }
     for (ds, name, stored) in STORES {
         let (v, s) = (registers('v', 0, stored.len()), registers('s', 0, stored.len()));
@@ -129,7 +144,9 @@ const ATOMICS: &[(&str, &str, &str, &[&str], &str)] = &[
 ];
 
 pub(crate) fn atomics(tally: &mut Tally) {
-    for (&(ds, name, old, operands, new), dwords) in ATOMICS.iter().flat_map(|row| [(row, 1), (row, 2)]) {
+    for (&(ds, name, old, operands, new), dwords) in
+        ATOMICS.iter().flat_map(|row| [(row, 1), (row, 2)])
+    {
         if dwords == 2 && ds.starts_with("pk") {
             continue;
         }
@@ -138,24 +155,52 @@ pub(crate) fn atomics(tally: &mut Tally) {
                 case::check(&format!("{code} | exec=1 v12=0 {given} | {expected}"), tally);
             }
         };
-        let (width, range) = ((32 * dwords).to_string(), |bank, first| registers(bank, first, dwords));
-        let set = |area: &str, first: usize, value: &str| format!("{area}[{first}:{}]={value} ", first + dwords - 1);
+        let (width, range) =
+            ((32 * dwords).to_string(), |bank, first| registers(bank, first, dwords));
+        let set = |area: &str, first: usize, value: &str| {
+            format!("{area}[{first}:{}]={value} ", first + dwords - 1)
+        };
 
         let ds = ds.replace('%', &width);
         let (stem, ty) = ds.rsplit_once('_').unwrap_or_default();
-        let mut data: Vec<_> = operands.iter().zip([4, 6]).map(|(_, first)| range('v', first)).collect();
+        let mut data: Vec<_> =
+            operands.iter().zip([4, 6]).map(|(_, first)| range('v', first)).collect();
         if stem == "cmpst" {
             data.reverse();
         }
-        let given = operands.iter().zip([4, 6]).map(|(value, first)| set("v", first, value)).collect::<String>() + &set("lds", 2, old);
+        let given = operands
+            .iter()
+            .zip([4, 6])
+            .map(|(value, first)| set("v", first, value))
+            .collect::<String>()
+            + &set("lds", 2, old);
         let (data, after) = (data.join(", "), set("lds", 2, new));
         check(format!("ds_{ds} v12, {data} offset:8"), given.clone(), after.clone());
-        check(format!("ds_{stem}_rtn_{ty} {}, v12, {data} offset:8", range('v', 0)), given, after.clone() + &set("v", 0, old));
+        check(
+            format!("ds_{stem}_rtn_{ty} {}, v12, {data} offset:8", range('v', 0)),
+            given,
+            after.clone() + &set("v", 0, old),
+        );
         // The second address is the first, plus the offset in dwords.
-        check(format!("ds_{stem}_src2_{ty} v12 offset:4"), format!("v12=8 {}{}", set("lds", 2, old), set("lds", 6, operands[0])), after);
+        check(
+            format!("ds_{stem}_src2_{ty} v12 offset:4"),
+            format!("v12=8 {}{}", set("lds", 2, old), set("lds", 6, operands[0])),
+            after,
+        );
 
-        let name = if name.contains('%') || dwords == 1 { name.replace('%', &width) } else { format!("{name}_x2") };
-        let given = |bank| operands.iter().enumerate().map(|(n, value)| set(bank, 4 + n * dwords, value)).collect::<String>() + &set("mem", 0, old);
+        let name = if name.contains('%') || dwords == 1 {
+            name.replace('%', &width)
+        } else {
+            format!("{name}_x2")
+        };
+        let given = |bank| {
+            operands
+                .iter()
+                .enumerate()
+                .map(|(n, value)| set(bank, 4 + n * dwords, value))
+                .collect::<String>()
+                + &set("mem", 0, old)
+        };
         let [v, s] = ['v', 's'].map(|bank| registers(bank, 4, dwords * operands.len()));
         let result = range('v', 4);
         check(format!("global_atomic_{name} v[14:15], {v}, off"), given("v"), set("mem", 0, new));
@@ -165,7 +210,8 @@ pub(crate) fn atomics(tally: &mut Tally) {
             (format!("s_atomic_{name} {s}, s[20:21], 0 glc"), "s"),
             (format!("s_buffer_atomic_{name} {s}, s[16:19], 0 glc"), "s"),
         ] {
-            let only_gfx942 = code.starts_with("flat") && (name == "add_f32" || name.starts_with("pk"));
+            let only_gfx942 =
+                code.starts_with("flat") && (name == "add_f32" || name.starts_with("pk"));
             let code = if only_gfx942 { code.replace("glc", "sc0") } else { code };
             check(code, given(bank), set("mem", 0, new) + &set(bank, 4, old));
         }

@@ -31,7 +31,9 @@ pub(crate) fn parse(text: &str, ty: OperandType) -> Vec<u32> {
 fn number(text: &str, ty: OperandType) -> u64 {
     let (negative, digits) = text.strip_prefix('-').map_or((false, text), |digits| (true, digits));
     let plain = digits.replace('_', "");
-    let integer = plain.strip_prefix("0x").map_or(plain.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok());
+    let integer = plain
+        .strip_prefix("0x")
+        .map_or(plain.parse().ok(), |hex| u64::from_str_radix(hex, 16).ok());
     if let Some(integer) = integer {
         return if negative { integer.wrapping_neg() } else { integer };
     }
@@ -51,8 +53,12 @@ fn number(text: &str, ty: OperandType) -> u64 {
 pub(crate) fn lanes(list: &str) -> Vec<Option<u32>> {
     let one = |text: &str| (text != "x").then(|| number(text, OperandType::B32) as u32);
     let item = |item: &str| {
-        let (item, times) = item.split_once('*').map_or((item, 1), |(item, times)| (item, times.parse().unwrap()));
-        let values: Vec<_> = match item.split_once("..").map(|(first, last)| (one(first).unwrap(), one(last).unwrap())) {
+        let (item, times) =
+            item.split_once('*').map_or((item, 1), |(item, times)| (item, times.parse().unwrap()));
+        let values: Vec<_> = match item
+            .split_once("..")
+            .map(|(first, last)| (one(first).unwrap(), one(last).unwrap()))
+        {
             Some((first, last)) if first <= last => (first..=last).map(Some).collect(),
             Some((first, last)) => (last..=first).rev().map(Some).collect(),
             None => vec![one(item)],
