@@ -275,7 +275,7 @@ impl<'o> Assembler<'o> {
 
     pub(super) fn check_undefined(&self, id: SymbolId, span: Span) -> Parsed {
         let symbol = &self.symbols[id];
-        if symbol.value.is_none() {
+        if symbol.value.is_none() || symbol.is_provided {
             return Ok(());
         }
         let help = symbol.fixed_at.map(|site| {

@@ -101,8 +101,8 @@ impl<'o> Assembler<'o> {
             "le" => self.integer(cursor)? <= 0,
             "gt" => self.integer(cursor)? > 0,
             "ge" => self.integer(cursor)? >= 0,
-            "def" => self.symbols.is_defined(cursor.name("a symbol")?),
-            "ndef" | "notdef" => !self.symbols.is_defined(cursor.name("a symbol")?),
+            "def" => self.counts_as_defined(cursor.name("a symbol")?),
+            "ndef" | "notdef" => !self.counts_as_defined(cursor.name("a symbol")?),
             "b" => cursor.take_rest().is_empty(),
             "nb" => !cursor.take_rest().is_empty(),
             "c" | "nc" => {

@@ -29,6 +29,8 @@ pub(super) struct Symbol {
     pub(super) kind: SymbolKind,
     pub(super) binding: Binding,
     pub(super) is_hidden: bool,
+    /// Whether its value is the assembler's, and not the source's.
+    pub(super) is_provided: bool,
     /// The node that stands for its next definition.
     awaited: Option<NodeId>,
 }
@@ -93,6 +95,7 @@ impl Symbols {
             kind: SymbolKind::Label,
             binding: Binding::Local,
             is_hidden: false,
+            is_provided: false,
             awaited: None,
         });
         id
@@ -130,17 +133,17 @@ impl Symbols {
 
     pub(super) fn define(&mut self, id: SymbolId, value: Value) {
         let symbol = &mut self.symbols[id.0 as usize];
-        symbol.value = Some(value);
+        (symbol.value, symbol.is_provided) = (Some(value), false);
         if let Some(node) = symbol.awaited.take() {
             self.nodes[node.0 as usize] = Node::Is(value);
         }
     }
 
     /// Defines a symbol that the assembler itself provides.
-    pub(super) fn provide(&mut self, name: &str, value: i64) -> SymbolId {
+    pub(super) fn provide(&mut self, name: &str, value: i64) {
         let id = self.id(name);
         self.define(id, Value::Integer(value));
-        id
+        self[id].is_provided = true;
     }
 
     fn add(&mut self, node: Node) -> NodeId {

@@ -2,7 +2,7 @@
 
 use gcn_check::Usage;
 use gcn_isa::{Target, TargetSet};
-use gcn_object::{Feature, TargetId};
+use gcn_object::{Feature, Format, TargetId};
 
 use super::Dialect;
 use super::assembler::Assembler;
@@ -112,6 +112,15 @@ impl Assembler<'_> {
             }
         }
         Ok(*self.id.insert(TargetId::new(target, xnack, sram_ecc)))
+    }
+
+    /// What `.ifdef` says. Both sets of predefined symbols can be read, but files tell code object
+    /// v2 from the later ones by which set is defined.
+    pub(super) fn counts_as_defined(&self, name: &str) -> bool {
+        let is_v2 = self.llvm.declared_format().or(self.options.format) == Some(Format::HsaV2);
+        self.symbols.find(name).map(|id| &self.symbols[id]).is_some_and(|symbol| {
+            symbol.value.is_some() && !(symbol.is_provided && name.starts_with(".amdgcn.") == is_v2)
+        })
     }
 
     /// Brings the symbols that count registers up to date. Few files read them, so no instruction does.

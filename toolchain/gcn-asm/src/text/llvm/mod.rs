@@ -76,6 +76,10 @@ impl Llvm {
         self.counts.get(kernel).map(|counts| counts.reserved).unwrap_or_default()
     }
 
+    pub(super) fn declared_format(&self) -> Option<Format> {
+        self.format
+    }
+
     pub(super) fn declares_kernels(&self) -> bool {
         !self.descriptors.is_empty() || !self.kernel_codes.is_empty()
     }
@@ -108,7 +112,7 @@ impl Assembler<'_> {
                 let id = self.symbols.id(cursor.name("the kernel's name")?);
                 self.symbols[id].kind = SymbolKind::Kernel;
                 self.update_counters();
-                KERNEL_COUNTERS.into_iter().for_each(|name| _ = self.symbols.provide(name, 0));
+                KERNEL_COUNTERS.into_iter().for_each(|name| self.symbols.provide(name, 0));
             }
             ".hsatext" => self.sections.switch(".text", Kind::Code)?,
             ".hsarodata_readonly_agent" => self.sections.switch(".rodata", Kind::Constant)?,
