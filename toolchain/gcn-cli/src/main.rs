@@ -15,6 +15,7 @@ mod input;
 mod options;
 mod render;
 mod run;
+mod selftest;
 
 use std::process::ExitCode;
 
@@ -61,6 +62,8 @@ enum Command {
     /// List the devices, and why any cannot be used
     #[command(after_help = "Examples:\n  gcn devices\n  gcn devices --json")]
     Devices,
+    /// Run a set of kernels on a device, and compare them with the emulator
+    Selftest(selftest::Selftest),
     /// Print a completion script for a shell
     #[command(after_help = "Examples:\n  source <(gcn completions bash)")]
     Completions {
@@ -79,6 +82,7 @@ impl Command {
             Self::Convert(convert) => convert.execute(console),
             Self::Run(run) => run.execute(console),
             Self::Devices => devices::list(console),
+            Self::Selftest(selftest) => selftest.execute(console),
             Self::Completions { shell } => {
                 // The generator panics if it cannot write, so it is kept away from the pipe.
                 let mut script = Vec::new();
