@@ -76,7 +76,9 @@ kernel void bit_fields(global const uint *a, global const uint *b, global uint4 
 kernel void saturate(global const int *a, global const int *b, global int4 *out) {
     size_t i = get_global_id(0);
     int x = a[i], y = b[i];
-    out[i] = (int4)(add_sat(x, y), (int)sub_sat((uint)x, (uint)y), hadd(x, y) ^ (int)abs_diff(x, y),
+    // ROCm 5.2's abs_diff subtracts signed numbers, so clang assumes that the difference fits.
+    int distance = abs_diff(x >> 1, y >> 1);
+    out[i] = (int4)(add_sat(x, y), (int)sub_sat((uint)x, (uint)y), hadd(x, y) ^ distance,
                     clamp(x >> 20, -100, 1000) ^ max(max(x, y), 5));
 }
 
