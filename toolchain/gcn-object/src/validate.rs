@@ -106,7 +106,7 @@ impl CodeObject {
     fn check_amdcl2_arguments(&self, kernel: &Kernel) -> Result<()> {
         let hidden = kernel.arguments.iter().take_while(|argument| argument.is_hidden()).count();
         ensure!(
-            hidden == AMDCL2_HIDDEN.len(),
+            hidden == AMDCL2_HIDDEN.len() || kernel.arguments.is_empty(),
             "its arguments do not start with the six hidden ones, and a driver takes the first \
              six for those whatever they are"
         );

@@ -97,7 +97,7 @@ fn single(value: f64) -> Option<u32> {
 }
 
 /// The nearest half float, unless that is infinite, or tiny and inexact.
-fn half(value: f64) -> Option<u16> {
+pub(crate) fn half(value: f64) -> Option<u16> {
     const INFINITY: u16 = 0x7c00;
     let sign = u16::from(value.is_sign_negative()) << 15;
     if !value.is_finite() {

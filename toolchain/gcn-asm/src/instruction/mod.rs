@@ -21,6 +21,7 @@ mod vocabulary;
 use gcn_check::Hint;
 use gcn_isa::{Encoding, Instruction, Target};
 
+pub(crate) use constant::half;
 pub(crate) use fixup::{Fixup, Slot};
 use matcher::Matcher;
 use mnemonic::Mnemonic;

@@ -116,6 +116,9 @@ impl<'o> Assembler<'o> {
             let skipping = this.is_skipping();
             match this.input.next_in_frame(&this.sources, this.dialect, skipping, &mut text) {
                 Some(statement) => {
+                    if matches!(this.dialect, Dialect::Clrx) {
+                        super::clrx::join_paths(&mut text);
+                    }
                     if let Err(fault) = this.statement(statement, &text) {
                         this.fail(fault, &text);
                     }
@@ -138,6 +141,9 @@ impl<'o> Assembler<'o> {
         if let Some(target) = self.options.target
             && let Err(fault) = self.set_target(target.into())
         {
+            self.fail_in_general(fault);
+        }
+        if let Some(Err(fault)) = self.options.device.as_ref().map(|name| self.apply_device(name)) {
             self.fail_in_general(fault);
         }
         for (name, value) in &self.options.defines {

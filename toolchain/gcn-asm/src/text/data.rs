@@ -52,7 +52,7 @@ impl Assembler<'_> {
     pub(super) fn each(
         &mut self,
         cursor: &mut Cursor<'_>,
-        item: impl Fn(&mut Self, &mut Cursor<'_>) -> Parsed,
+        mut item: impl FnMut(&mut Self, &mut Cursor<'_>) -> Parsed,
     ) -> Parsed {
         if cursor.is_at_end() {
             return Ok(());

@@ -106,7 +106,7 @@ impl Assembler<'_> {
         match self.dialect {
             _ if is_known => cursor.expect_end(),
             Dialect::Llvm => Err(self.unknown_directive(written, llvm::DIRECTIVES)),
-            Dialect::Clrx => Err(self.unknown_directive(written, super::clrx::DIRECTIVES)),
+            Dialect::Clrx => Err(self.unknown_directive(written, &super::clrx::directives())),
         }
     }
 

@@ -46,6 +46,7 @@ impl Assembler<'_> {
             lines = moved(&lines, &object, &converted);
             object = converted;
         }
+        object.details.device = self.device_name().or(object.details.device);
         object.details.driver_build = self.driver_build().or(object.details.driver_build);
         Ok(Output { bytes: object.write()?, id: object.id, object: Some(object), is_body, lines })
     }

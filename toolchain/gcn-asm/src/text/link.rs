@@ -131,6 +131,16 @@ impl Assembler<'_> {
 
     /// Counts the registers that the instructions of a section use.
     pub(super) fn add_usage(&self, section: SectionId, target: Target, usage: &mut Usage) {
+        self.for_each_instruction(section, target, &mut |_, instruction| usage.add(instruction));
+    }
+
+    /// Visits the instructions of a section, each with its offset.
+    pub(super) fn for_each_instruction(
+        &self,
+        section: SectionId,
+        target: Target,
+        visit: &mut dyn FnMut(usize, &Instruction),
+    ) {
         let (contents, data) = (
             &self.sections[section],
             self.true_data(section, &self.sections[section].bytes, target),
@@ -142,7 +152,7 @@ impl Assembler<'_> {
                 && data.peek().is_none_or(|run| offset < run.start)
                 && let Some(instruction) = Instruction::decode(target, &contents.bytes[offset..])
             {
-                usage.add(&instruction);
+                visit(offset, &instruction);
                 end = offset + instruction.size();
             }
         }

@@ -12,7 +12,7 @@ use super::macros::{Brackets, append};
 
 pub(super) const LOOP: Brackets = Brackets {
     opening: &[".rept", ".rep", ".irp", ".irpc", ".for", ".while"],
-    closing: &[".endr"],
+    closing: &[".endr", ".endrept"],
 };
 
 impl Assembler<'_> {

@@ -36,6 +36,8 @@ pub enum AltMacro {
 pub struct Options {
     /// The processor. It is an error if the file names another.
     pub target: Option<Target>,
+    /// AMD's name of the GPU, such as `baffin` or `gfx901`, which may say more than `target`.
+    pub device: Option<String>,
     /// The container.
     pub format: Option<Format>,
     /// Whether the output is the code section alone, with no container.
@@ -48,6 +50,10 @@ pub struct Options {
     pub sram_ecc: Option<bool>,
     /// The build of AMD's driver, times 100, that an AMDCL2 or Catalyst binary is for.
     pub driver_version: Option<u32>,
+    /// CLRX's Gallium format: the version of LLVM that Mesa uses, such as 60000 for 6.0.
+    pub llvm_version: Option<u32>,
+    /// CLRX's dialect: whether a source is `.64bit` unless it says otherwise.
+    pub is_64bit: bool,
     /// Where `.include` looks, after the folder of the including file.
     pub include_dirs: Vec<PathBuf>,
     /// Symbols to define first: a name and an expression each.

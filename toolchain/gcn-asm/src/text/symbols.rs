@@ -8,6 +8,7 @@ use std::rc::Rc;
 use gcn_object::{Binding, SymbolKind};
 use rustc_hash::FxHashMap;
 
+use super::clrx::Scopes;
 use super::fault::{Fault, Parsed, Span, excerpt};
 use super::limits;
 use super::origin::Site;
@@ -60,6 +61,7 @@ pub(super) struct Symbols {
     nodes: Vec<Node>,
     /// How many nodes have been visited. It counts towards the limit on a source's work.
     pub(super) visits: u64,
+    pub(super) scopes: Scopes,
 }
 
 impl std::ops::Index<SymbolId> for Symbols {
@@ -78,11 +80,24 @@ impl std::ops::IndexMut<SymbolId> for Symbols {
 
 impl Symbols {
     pub(super) fn find(&self, name: &str) -> Option<SymbolId> {
+        if self.scopes.are_in_use {
+            return self.ids.get(&*self.visible(name)).copied();
+        }
         self.ids.get(name).copied()
+    }
+
+    /// The path that a use of `name` means within CLRX's scopes.
+    fn visible(&self, name: &str) -> String {
+        self.scopes
+            .visible(name, |path| self.ids.get(path).is_some_and(|&id| self[id].value.is_some()))
     }
 
     /// The symbol of this name, which is made if there is none.
     pub(super) fn id(&mut self, name: &str) -> SymbolId {
+        if self.scopes.are_in_use { self.intern(&self.scopes.own(name)) } else { self.intern(name) }
+    }
+
+    fn intern(&mut self, name: &str) -> SymbolId {
         if let Some(&id) = self.ids.get(name) {
             return id;
         }
@@ -116,12 +131,20 @@ impl Symbols {
     /// The value that a name has now, or else the one that it will be given.
     #[inline]
     pub(super) fn value(&mut self, name: &str) -> Value {
-        let id = self.id(name);
+        let id = if self.scopes.are_in_use { self.used_in_scope(name) } else { self.intern(name) };
         match self.symbols[id.0 as usize].value {
             Some(pending @ Value::Pending(_)) => self.resolve(pending).unwrap_or(pending),
             Some(value) => value,
             None => self.next_value(id),
         }
+    }
+
+    fn used_in_scope(&mut self, name: &str) -> SymbolId {
+        let id = self.intern(&self.visible(name));
+        if self[id].value.is_none() && self[id].awaited.is_none() {
+            self.scopes.awaits(name);
+        }
+        id
     }
 
     /// The value that the symbol's next definition gives it.

@@ -47,6 +47,11 @@ impl DriverBuild {
         Self(number)
     }
 
+    /// The build in a text such as `OpenCL 1.2 AMD-APP (2639.3)`.
+    pub fn named_in(text: &str) -> Option<Self> {
+        text.split_once("AMD-APP (")?.1.split_once(')')?.0.parse().ok()
+    }
+
     /// The inverse of [`DriverBuild::from_number`].
     pub const fn number(self) -> u32 {
         self.0

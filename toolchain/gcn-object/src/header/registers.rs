@@ -107,7 +107,7 @@ impl Header {
     }
 
     /// All that the three registers say.
-    pub(crate) fn from_program_resources(target: Target, registers: [u32; 3]) -> Self {
+    pub fn from_program_resources(target: Target, registers: [u32; 3]) -> Self {
         let [first, second, third] = registers;
         let bit = |register: u32, index: u32| register >> index & 1;
         let file = ((first & 0x3f) as u16 + 1) * Self::vector_granule(target);

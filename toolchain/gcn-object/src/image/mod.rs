@@ -193,7 +193,7 @@ impl Image {
     }
 
     /// Pads a section with zeros to `alignment`, and adds the parts.
-    pub(crate) fn append(&mut self, id: SectionId, alignment: usize, parts: &[&[u8]]) -> Location {
+    pub fn append(&mut self, id: SectionId, alignment: usize, parts: &[&[u8]]) -> Location {
         let bytes = &mut self.sections[id.0].bytes;
         let offset = bytes.len().next_multiple_of(alignment);
         bytes.resize(offset, 0);

@@ -12,7 +12,7 @@ use super::{
 use crate::container::bytes::{Reader, text};
 use crate::container::elf::Elf;
 use crate::error::{bail, ensure, error};
-use crate::{CodeObject, Format, Image, Kernel, Native, Result, SectionKind};
+use crate::{CodeObject, DriverBuild, Format, Image, Kernel, Native, Result, SectionKind};
 
 pub(crate) fn read(outer: &Elf<'_>, hint: Option<Target>) -> Result<CodeObject> {
     let candidates = DEVICES.iter().filter(|device| device.2 == outer.machine);
@@ -34,8 +34,7 @@ pub(crate) fn read(outer: &Elf<'_>, hint: Option<Target>) -> Result<CodeObject> 
     let options = contents(OPTIONS_SYMBOL)?.unwrap_or_default();
     let comment = outer.section(".comment").and_then(|section| section.bytes.get(options.len()..));
     let comment = text(comment.unwrap_or_default());
-    let build = comment.split_once("AMD-APP (").and_then(|(_, rest)| rest.split_once(')'));
-    object.details.driver_build = build.and_then(|(build, _)| build.parse().ok());
+    object.details.driver_build = DriverBuild::named_in(&comment);
     object.details.compile_options = text(options);
     object.details.compiler = Some(comment);
     if let Some(bytes) = contents(super::CONSTANTS_SYMBOL)?.or(contents("__OpenCL_2_global")?) {
