@@ -39,10 +39,12 @@ impl Report {
 
     /// What a message has in common with its repeats for other binaries and loop rounds.
     pub(super) fn gist(&self, message: &str) -> String {
-        let message = match self.binary {
-            Some((target, format)) => message.replace(target.name(), "").replace(format.name(), ""),
-            None => message.to_owned(),
-        };
+        let mut message = self
+            .binary
+            .map_or(message.to_owned(), |(target, _)| message.replace(target.name(), ""));
+        for format in Format::ALL {
+            message = message.replace(format.name(), "");
+        }
         message.replace(|c: char| c.is_ascii_digit(), "")
     }
 

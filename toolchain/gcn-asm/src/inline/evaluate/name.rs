@@ -37,14 +37,16 @@ impl<'a> Evaluator<'a> {
         if let Some(id) = self.scopes.find(symbol, Space::Value) {
             return self.bound(id, symbol, span);
         }
+        if let Some(id) = self.scopes.find(symbol, Space::Label) {
+            return self.bound(id, symbol, span);
+        }
         let text = self.tokens.names.text(symbol);
         if let Some(built_in) =
             *self.built_ins[symbol.0 as usize].get_or_insert_with(|| BuiltIn::named(text))
         {
             return self.built_in(built_in, text, span);
         }
-        let found = (self.scopes.find(symbol, Space::Label))
-            .or_else(|| self.scopes.find_in_kernel(symbol, Space::Value))
+        let found = (self.scopes.find_in_kernel(symbol, Space::Value))
             .or_else(|| self.scopes.find_in_kernel(symbol, Space::Label));
         match found {
             Some(id) => self.bound(id, symbol, span),
