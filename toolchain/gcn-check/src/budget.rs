@@ -31,9 +31,16 @@ pub(crate) fn check(
         xnack: used.xnack || reserved.xnack,
     };
     let most_sgprs = Header::max_sgprs(target);
+    // From gfx90a on the AGPRs are the end of one file, which VGPRs may fill if no AGPR is used.
+    let shares = target.is(TargetSet::CDNA2_UP) && usage.agprs == 0 && header.agprs > 0;
+    let vgprs = if shares {
+        header.allocated_vgprs(target).saturating_add(header.agprs).min(256)
+    } else {
+        header.vgprs
+    };
     for (bank, what, needed, declared, most, extra) in [
         (Bank::Sgpr, "SGPRs", usage.sgprs, header.sgprs, most_sgprs, extras.count(target)),
-        (Bank::Vgpr, "VGPRs", usage.vgprs, header.vgprs, 256, 0),
+        (Bank::Vgpr, "VGPRs", usage.vgprs, vgprs, 256, 0),
         (Bank::Agpr, "AGPRs", usage.agprs, header.agprs, 256, 0),
     ] {
         let free = declared.min(most).saturating_sub(extra);

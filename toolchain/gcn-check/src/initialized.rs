@@ -4,7 +4,7 @@ use gcn_isa::{Bank, Encoding, Field, Operand, OperandType, Register, Role, Trait
 use gcn_object::{Axis, Entry, Header, Kernel};
 
 use crate::flow::{Analysis, Unsettled, solve};
-use crate::program::{Program, Step, Use};
+use crate::program::{Exit, Program, Root, Step, Use};
 use crate::slots::{M0, Slots, Span};
 use crate::{Finding, Level, Rule};
 
@@ -38,12 +38,18 @@ pub(crate) fn check(
     findings: &mut Vec<Finding>,
 ) -> Result<(), Unsettled> {
     let analysis = Initialized { program, header: &kernel.header };
+    // A jump to an unknown place may lead back to any read but those that come first of all.
+    let jumps = program
+        .certain_blocks()
+        .any(|block| program.steps[block.steps.end - 1].exit == Exit::UnknownJump);
+    let is_first = |step| program.blocks[program.block_of(step)].root == Some(Root::Entry);
     // Each register is reported once at each level.
     let mut reported = [Slots::NONE; 2];
     for read in solve(program, &analysis)? {
         let step = &program.steps[read.step];
         let is_m0 = read.used.span.first == M0 && read.used.role.is_none();
-        let level = if read.partly_written && !is_m0 { Level::Warning } else { Level::Error };
+        let is_doubtful = read.partly_written && !is_m0 || jumps && !is_first(read.step);
+        let level = if is_doubtful { Level::Warning } else { Level::Error };
         let level = match level {
             _ if is_m0 || !program.code.is_compiled => level,
             Level::Error => Level::Warning,

@@ -78,7 +78,7 @@ fn add_nops(program: &Program<'_>, padding: &mut Padding) {
     hazards::shortfalls(program, padding);
     let clobbers = replay::clobbers(program, |offset| padding.contains_key(&offset));
     let in_clauses = clobbers.iter().filter(|clobber| clobber.is_in_clause());
-    padding.extend(in_clauses.map(|clobber| (clobber.load.offset, 1)));
+    padding.extend(in_clauses.map(|clobber| (clobber.step.offset, 1)));
 }
 
 fn sopp(target: Target, opcode: Opcode, immediate: u32) -> Option<Instruction> {

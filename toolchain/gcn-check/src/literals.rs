@@ -1,6 +1,6 @@
 //! `suspicious_literal`: constants that an instruction reads otherwise than they were written.
 
-use gcn_isa::{Class, Operand, OperandType, Parameter, Traits};
+use gcn_isa::{Class, Operand, OperandType, Parameter, Role, Traits};
 
 use crate::program::{Program, Step};
 use crate::{Finding, Hint, Rule};
@@ -71,7 +71,9 @@ fn inspect(program: &Program<'_>, step: &Step, parameter: &Parameter) -> Option<
         }
         _ if ty.is_float() && !step.instruction.traits().has(Traits::MIX) => {
             let (integer, meant) = match operand {
-                Operand::Inline(inline) => (inline.integer()?, false),
+                Operand::Inline(inline) => {
+                    (inline.integer()?, has_hint(Hint::Float) && constants(step) == 1)
+                }
                 Operand::Literal(bits) => {
                     (small_integer(bits, ty)?, has_hint(Hint::Float) || has_hint(Hint::Unknown))
                 }
@@ -89,6 +91,12 @@ fn inspect(program: &Program<'_>, step: &Step, parameter: &Parameter) -> Option<
         }
         _ => None,
     }
+}
+
+/// A hint tells how an instruction's constant was written only if there is just one.
+fn constants(step: &Step) -> usize {
+    let sources = [Role::Src0, Role::Src1, Role::Src2].map(|role| step.instruction.operand(role));
+    sources.iter().flatten().filter(|source| source.register().is_none()).count()
 }
 
 /// The literal as an integer, if as a float it is a denormal or a negative NaN.

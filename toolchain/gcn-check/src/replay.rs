@@ -3,19 +3,24 @@
 //! After a page fault the hardware replays a whole clause: a run of scalar, or of vector, memory
 //! instructions. Every address in it must then still be there.
 
-use gcn_isa::{Encoding, Role};
+use gcn_isa::{Encoding, Register, Role, Traits};
 
 use crate::program::{Program, Step, Use};
 use crate::slots::Slots;
 use crate::{Finding, Rule};
 
-/// A load that overwrites an address of its clause.
+/// An instruction that spoils a replay.
 pub(crate) struct Clobber<'a> {
-    pub(crate) load: &'a Step,
-    /// The instruction whose address it is, which may be the load itself.
-    reader: &'a Step,
-    written: &'a Use,
-    read: &'a Use,
+    pub(crate) step: &'a Step,
+    how: How<'a>,
+}
+
+enum How<'a> {
+    OwnAddress(Register),
+    /// It overwrites a source of this earlier instruction.
+    EarlierSource(Register, &'a Step),
+    /// LLVM ends the clause here: before a store, and around a load that overwrites its address.
+    Boundary(&'a Step),
 }
 
 /// `is_parted` tells whether something will be put before the instruction at an offset.
@@ -27,30 +32,51 @@ pub(crate) fn clobbers<'a>(
     if !program.code.id.may_replay() {
         return found;
     }
-    let (mut start, mut addresses, mut has_load) = (0, Slots::NONE, false);
-    for (index, load) in program.steps.iter().enumerate() {
-        let Some(kind) = clause_kind(load) else { continue };
+    let is_compiled = program.code.is_compiled;
+    let (mut start, mut sources, mut has_load, mut was_unsafe) = (0, Slots::NONE, false, false);
+    for (index, step) in program.steps.iter().enumerate() {
+        let Some(kind) = clause_kind(step) else { continue };
         let follows = |earlier: &Step| {
             clause_kind(earlier) == Some(kind)
-                && earlier.offset + earlier.instruction.size() == load.offset
+                && earlier.offset + earlier.instruction.size() == step.offset
         };
-        if !program.steps[..index].last().is_some_and(follows) || is_parted(load.offset) {
-            (start, addresses, has_load) = (index, Slots::NONE, false);
+        let written = program.uses(step).last().filter(|used| used.writes);
+        let overwritten = |reader, is_needed: fn(&Use) -> bool| {
+            let written = written?;
+            let read = program
+                .uses(reader)
+                .iter()
+                .find(|read| is_needed(read) && read.span.overlaps(written.span))?;
+            Some(written.within(read.span))
+        };
+        let own = overwritten(step, is_address);
+        if !is_compiled {
+            found.extend(own.map(|register| Clobber { step, how: How::OwnAddress(register) }));
         }
-        let sources = |step| program.uses(step).iter().filter(|used| is_address(used));
-        if let Some(written) = program.uses(load).last().filter(|used| used.writes) {
-            let clobber = |reader| {
-                let read = sources(reader).find(|read| read.span.overlaps(written.span))?;
-                Some(Clobber { load, reader, written, read })
-            };
-            found.extend(clobber(load).filter(|_| !program.code.is_compiled));
-            if has_load && addresses.has_any(written.span) {
-                found.extend(program.steps[start..index].iter().rev().find_map(clobber));
-                (start, addresses) = (index, Slots::NONE);
+        let continues =
+            program.steps[..index].last().is_some_and(follows) && !is_parted(step.offset);
+        let stores = step.instruction.traits().has(Traits::STORE.or(Traits::ATOMIC));
+        let how = match written {
+            _ if !continues || !has_load => None,
+            Some(written) if sources.has_any(written.span) => (program.steps[start..index]
+                .iter()
+                .rev())
+            .find_map(|reader| Some(How::EarlierSource(overwritten(reader, is_source)?, reader))),
+            _ if is_compiled && (stores || own.is_some() || was_unsafe) => {
+                Some(How::Boundary(&program.steps[index - 1]))
             }
-            has_load = true;
+            _ => None,
+        };
+        if !continues || how.is_some() {
+            (start, sources, has_load) = (index, Slots::NONE, false);
         }
-        sources(load).for_each(|read| addresses.insert(read.span));
+        found.extend(how.map(|how| Clobber { step, how }));
+        (has_load, was_unsafe) = (has_load || written.is_some(), own.is_some());
+        program
+            .uses(step)
+            .iter()
+            .filter(|used| is_source(used))
+            .for_each(|read| sources.insert(read.span));
     }
     found
 }
@@ -68,27 +94,35 @@ fn is_address(used: &Use) -> bool {
     matches!(used.role, Some(Role::Addr | Role::Base | Role::SOffset))
 }
 
+fn is_source(used: &Use) -> bool {
+    !used.writes && used.role.is_some()
+}
+
 impl Clobber<'_> {
-    /// Whether an instruction before the load would mend it.
+    /// Whether an instruction before this one would mend it.
     pub(crate) fn is_in_clause(&self) -> bool {
-        self.reader.offset != self.load.offset
+        !matches!(self.how, How::OwnAddress(_))
     }
 
     pub(crate) fn finding(&self) -> Finding {
-        let (name, register) = (self.load.mnemonic(), self.written.within(self.read.span));
-        let new = |kind, whose| {
-            let message = format!(
-                "`{name}` overwrites `{register}`, {whose}, which a replay after a page fault needs again"
-            );
-            Finding::new(Rule::XnackReplay, kind, self.load.offset, message)
-        };
-        if self.is_in_clause() {
-            new("clause", "the address of an earlier instruction in its clause")
-                .because(self.reader.offset, format!("`{}` reads `{register}` here", self.reader.mnemonic()))
-                .help("put `s_nop 0` before this instruction, load into other registers, or turn XNACK off")
-        } else {
-            new("own_address", "its own address")
-                .help("load into other registers, or turn XNACK off")
+        const REPLAY: &str = "a replay after a page fault";
+        let name = self.step.mnemonic();
+        let new = |kind, message| Finding::new(Rule::XnackReplay, kind, self.step.offset, message);
+        match self.how {
+            How::OwnAddress(register) => {
+                new("own_address", format!("`{name}` overwrites `{register}`, its own address, which {REPLAY} needs again"))
+                    .help("load into other registers, or turn XNACK off")
+            }
+            How::EarlierSource(register, reader) => {
+                new("clause", format!("`{name}` overwrites `{register}`, which {REPLAY} of its clause needs again"))
+                    .because(reader.offset, format!("`{}` reads `{register}` here", reader.mnemonic()))
+                    .help("put `s_nop 0` before this instruction, load into other registers, or turn XNACK off")
+            }
+            How::Boundary(earlier) => {
+                new("clause", format!("`{name}` joins a clause that {REPLAY} could then not repeat"))
+                    .because(earlier.offset, "the clause runs up to here")
+                    .help("put `s_nop 0` before this instruction, or turn XNACK off")
+            }
         }
     }
 }

@@ -46,6 +46,8 @@ fn nothing_is_claimed_across_an_unknown_jump() {
         (Gfx900, "ds_read_b32 v1, v0; s_swappc_b64 s[2:3], s[4:5]; v_add_u32 v2, v1, v9; s_endpgm", ""),
         (Gfx900, "ds_read_b32 v1, v0; s_setpc_b64 s[4:5]; v_add_u32 v2, v1, v9", ""),
         (Gfx900, "s_setpc_b64 s[4:5]; s_endpgm; ds_read_b32 v1, v0; v_mov_b32 v2, v1; s_endpgm", "error[missing_wait]@4"),
+        (Gfx900, "s_cbranch_execz on; s_setpc_b64 s[4:5]; on: v_mov_b32 v2, v1; s_endpgm", "warning[uninitialized]@3"),
+        (Gfx900, "v_mov_b32 v2, v1; s_setpc_b64 s[4:5]", "error[uninitialized]@1"),
         (Gfx900, "s_endpgm; ds_read_b32 v1, v0; v_mov_b32 v2, v1", ""),
     ]);
 }

@@ -67,6 +67,11 @@ const ROWS: &[(&str, Target, &str, &str, u8, Level)] = &[
     ("partial_then_valu", Gfx942, "v_mov_b32 v4, v0 dst_sel:WORD_1", "v_not_b32 v1, v4", 1, Error),
     ("dot_then_read", Gfx90a, DOT, "v_not_b32 v3, v4", 3, Error),
     ("dot_then_read", Gfx942, DOT, "v_dot2_f32_f16 v5, v4, v1, 0", 3, Error),
+    ("partial_then_write", Gfx942, "v_mov_b32 v4, v0 dst_sel:WORD_1", MOVE, 1, Warning),
+    ("packed_then_valu", Gfx942, "v_pk_add_f16 v4, v0, v0", "v_not_b32 v1, v4", 1, Warning),
+    ("dot_then_load", Gfx90a, DOT, "ds_read_b32 v4, v0", 3, Warning),
+    ("dot_then_mfma", Gfx90a, DOT, F32_2, 3, Warning),
+    ("accvgpr_write_then_write", Gfx908, WRITE, WRITE, 3, Warning),
     ("dot_then_write", Gfx90a, DOT, MOVE, 3, Error),
     ("valu_then_mfma", Gfx90a, MOVE, F32_2, 2, Error),
     ("valu_vgpr_then_core", Gfx908, MOVE, F32_2, 2, Error),
@@ -169,13 +174,14 @@ fn near_misses() {
 }
 
 #[test]
-fn a_later_matrix_instruction_makes_it_a_warning() {
+fn what_tuned_kernels_rely_on_is_a_warning() {
     let other = "v_mfma_f32_32x32x8f16 a[16:31], v[4:5], v[4:5], a[16:31]";
     expect(
         fragment,
         &[
             (Gfx90a, &format!("{F16_16}; {other}; s_nop 2; {READ}"), "warning[hazard]@4"),
             (Gfx90a, &format!("{F16_16}; {other}; s_nop 1; {READ}"), "error[hazard]@4"),
+            (Gfx908, &format!("{CMPX}; s_mov_b64 exec, -1; {F32_2}"), "warning[hazard]@3"),
         ],
     );
 }

@@ -73,6 +73,19 @@ fn with(target: Target, format: Format, change: impl Fn(&mut Header)) -> Kernel 
 }
 
 #[test]
+fn vgprs_may_fill_the_unified_file_if_no_agpr_is_used() {
+    let kernel = with(Gfx90a, Format::HsaV4, |header| header.agprs = 16);
+    let said =
+        |statements| outline(&assemble(Gfx90a, Format::HsaV4, &kernel, statements).diagnostics);
+    assert_eq!(said("v_mov_b32 v31, 0; s_endpgm"), "");
+    assert_eq!(said("v_mov_b32 v32, 0; s_endpgm"), "error[register_budget]@1");
+    assert_eq!(
+        said("v_mov_b32 v16, 0; v_accvgpr_write_b32 a0, 0; s_endpgm"),
+        "error[register_budget]@1"
+    );
+}
+
+#[test]
 fn unportable() {
     let said = |format, lds, statements| {
         let kernel = with(Gfx803, format, |header| (header.lds, header.gds) = (lds, 0));

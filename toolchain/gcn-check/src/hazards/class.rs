@@ -21,6 +21,7 @@ macro_rules! classes {
 classes! {
     SALU,
     SALU_WRITING_M0,
+    SALU_WRITING_EXEC,
     SETREG,
     GETREG,
     SETVSKIP,
@@ -50,6 +51,8 @@ classes! {
     TRANSCENDENTAL,
     /// What puts its result elsewhere than at bit 0, or into less than a dword.
     PARTIAL,
+    /// Packed arithmetic, which LLVM counts among those.
+    PACKED,
     ACCVGPR_READ,
     ACCVGPR_WRITE,
     /// A matrix instruction of the matrix core: before gfx942, all but those for doubles.
@@ -115,7 +118,9 @@ fn salu(instruction: &Instruction, mut uses: &[Use]) -> Classes {
         _ => M0_INDEXED.when(instruction.traits().has(Traits::READS_M0)),
     });
     while let [rest @ .., Use { writes: true, span, .. }] = uses {
-        classes = classes.or(SALU_WRITING_M0.when(span.has(M0)));
+        classes = classes
+            .or(SALU_WRITING_M0.when(span.has(M0)))
+            .or(SALU_WRITING_EXEC.when(span.has(EXEC)));
         uses = rest;
     }
     classes
@@ -136,7 +141,11 @@ fn valu(instruction: &Instruction, mut uses: &[Use]) -> Classes {
     let mut classes =
         VALU.or(by_opcode).or(DPP.when(matches!(instruction.encoding(), Encoding::Dpp)));
     if instruction.target().is(TargetSet::GFX942) {
+        let is_packed = matches!(instruction.encoding(), Encoding::Vop3p)
+            && traits.has(Traits::OP_SEL)
+            && !traits.has(Traits::DOT);
         classes = classes.or(PARTIAL.when(is_partial(instruction)));
+        classes = classes.or(PACKED.when(is_packed && instruction.field(Field::OpSelHi) & 1 != 0));
     }
     while let [Use { writes, span, role, .. }, rest @ ..] = uses {
         if *writes && span.is_scalar() {

@@ -9,7 +9,7 @@ mod table;
 
 use std::collections::HashMap;
 
-use class::{Classes, MATRIX};
+use class::{Classes, MATRIX, SALU_WRITING_EXEC};
 use gcn_isa::{Register, Target, TargetSet};
 use row::{Hazard, Pair, States};
 use table::HAZARDS;
@@ -230,9 +230,13 @@ impl Search<'_> {
             if found < needed
                 && let Some(pair) = hazard.matches(self.program, pair)
             {
-                // The manuals count instructions, but tuned kernels count on the time they take.
-                let level = if found + path.stalled >= needed { Level::Warning } else { *level };
                 let register = pair.register();
+                // The manuals only count instructions. Tuned kernels also count on the time that
+                // matrix instructions take, and on a later write of EXEC replacing the first.
+                let replaced =
+                    path.between.has(SALU_WRITING_EXEC) && register == Some(Register::EXEC);
+                let is_doubtful = replaced || found + path.stalled >= needed;
+                let level = if is_doubtful { Level::Warning } else { *level };
                 let new = Shortfall {
                     step: consumer,
                     producer: path.end,

@@ -34,6 +34,7 @@ pub(super) enum Operands {
     ReadsMask,
     ReadsZeroFlag,
     ReadsVector,
+    UsesVector,
     /// The vector registers that are read, or partly kept.
     DependsOnVector,
     ReadsImplicitly(Bank),
@@ -123,6 +124,7 @@ impl Operands {
             Operands::WritesScalar => used.writes && scalar,
             Operands::WritesVector => used.writes && !scalar,
             Operands::WritesExec => used.writes && used.register.bank() == Bank::Exec,
+            Operands::UsesVector => !scalar,
             Operands::DependsOnVector => !scalar && (!used.writes || used.merges),
             _ if used.writes => false,
             Operands::ReadsScalar => scalar && used.role.is_some(),
@@ -147,6 +149,7 @@ impl Operands {
             Operands::WritesScalar | Operands::WritesVector | Operands::WritesExec => {
                 format!("writes `{register}`")
             }
+            Operands::UsesVector => format!("uses `{register}`"),
             Operands::ReadsZeroFlag => format!("tests `{register}` for zero"),
             Operands::ReadsImplicitly(_) | Operands::DependsOnVector => {
                 format!("depends on `{register}`")

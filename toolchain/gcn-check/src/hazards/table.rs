@@ -98,12 +98,20 @@ hazards! {
         [GFX942 Fixed(1) => Error]
     partial_then_valu: PARTIAL WritesVector => VALU DependsOnVector;
         [GFX942 Fixed(1) => Error]
-    dot_then_read: DOT WritesVector => VECTOR ReadsVector, if is_not_chained;
+    partial_then_write: PARTIAL WritesVector => VALU WritesVector;
+        [GFX942 Fixed(1) => Warning]
+    packed_then_valu: PACKED WritesVector => VALU UsesVector;
+        [GFX942 Fixed(1) => Warning]
+    dot_then_read: DOT WritesVector => VALU_OR_MEMORY ReadsVector, if is_not_chained;
         [CDNA2_UP Fixed(3) => Error]
     dot_then_write: DOT WritesVector => VALU WritesVector, if other_opcode;
         [CDNA2_UP Fixed(3) => Error]
+    dot_then_load: DOT WritesVector => MEMORY WritesVector;
+        [CDNA2_UP Fixed(3) => Warning]
+    dot_then_mfma: DOT WritesVector => MATRIX ReadsVector;
+        [CDNA2_UP Fixed(3) => Warning]
 
-    valu_then_mfma: VALU WritesVector => MATRIX ReadsVector;
+    valu_then_mfma: VALU WritesVector => MATRIX ReadsVector, if is_not_dot;
         [CDNA2_UP Fixed(2) => Error]
     valu_vgpr_then_core: VALU WritesVector => INTO_CORE ReadsVector, if is_vgpr;
         [GFX908 Fixed(2) => Error]
@@ -117,6 +125,8 @@ hazards! {
         [GFX908 Fixed(3) => Error]
     accvgpr_write_then_read: ACCVGPR_WRITE WritesVector => ACCVGPR_READ ReadsVector;
         [GFX908 Fixed(3) => Error]
+    accvgpr_write_then_write: ACCVGPR_WRITE WritesVector => ACCVGPR_WRITE WritesVector;
+        [GFX908 Fixed(3) => Warning]
     accvgpr_read_then_memory: ACCVGPR_READ WritesVector => MEMORY ReadsVector;
         [GFX908 Fixed(2) => Warning]
     valu_accvgpr_then_memory: VALU WritesVector => MEMORY ReadsVector, if accvgpr_between;
@@ -220,6 +230,10 @@ fn is_vgpr(pair: &Pair<'_>) -> bool {
 
 fn is_not_transcendental(pair: &Pair<'_>) -> bool {
     !pair.consumer.instruction.traits().has(Traits::TRANSCENDENTAL)
+}
+
+fn is_not_dot(pair: &Pair<'_>) -> bool {
+    !pair.producer.instruction.traits().has(Traits::DOT)
 }
 
 fn other_opcode(pair: &Pair<'_>) -> bool {

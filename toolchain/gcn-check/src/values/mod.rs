@@ -139,14 +139,14 @@ impl Analysis for Values<'_> {
         }
         let aperture = aperture && is_alu && !traits.has(Traits::COMPARE);
         // Scalars that are spilled to the lanes of one VGPR have nothing to do with each other.
-        let varying = varying && !matches!(step.instruction.opcode(), op::v_writelane_b32);
+        let spills = matches!(step.instruction.opcode(), op::v_writelane_b32);
         let masking = self.masking(step, uses, state);
         while let [used, rest @ ..] = uses {
             uses = rest;
             let (span, is_result) = (used.span, matches!(used.role, Some(Role::Dst)));
             state.forget(span);
-            if varying || !used.merges {
-                state.varying.set(span, varying);
+            if varying || !used.merges || spills {
+                state.varying.set(span, varying && !spills);
             }
             if self.has_flat {
                 state.aperture.set(span, aperture && is_result);
