@@ -88,7 +88,7 @@ hazards! {
 
     valu_sgpr_then_valu: VALU_WRITING_SCALAR WritesScalar => VALU ReadsScalarData;
         [GFX942 Fixed(2) => Error]
-    valu_sgpr_then_mask: VALU_WRITING_SCALAR WritesScalar => VALU ReadsMask;
+    valu_sgpr_then_mask: VALU_WRITING_SCALAR WritesScalar => VALU ReadsMask, if is_no_carry;
         [GFX942 Fixed(2) => Warning]
     valu_then_readlane: VALU WritesVector => LANE Reads(Role::Src0);
         [GFX942 Fixed(1) => Error]
@@ -230,6 +230,11 @@ fn is_vgpr(pair: &Pair<'_>) -> bool {
 
 fn is_not_transcendental(pair: &Pair<'_>) -> bool {
     !pair.consumer.instruction.traits().has(Traits::TRANSCENDENTAL)
+}
+
+/// LLVM waits for a carry too, but the manual says that it is forwarded.
+fn is_no_carry(pair: &Pair<'_>) -> bool {
+    !pair.consumer.instruction.traits().has(Traits::CARRY_OUT)
 }
 
 fn is_not_dot(pair: &Pair<'_>) -> bool {
