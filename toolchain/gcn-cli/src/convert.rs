@@ -44,6 +44,7 @@ impl Convert {
                 let mut converted = object.convert(format)?;
                 let details = &mut converted.details;
                 details.driver_build = self.input.driver_build.or(details.driver_build);
+                details.device = self.input.alias().or(details.device.take());
                 (converted.write()?, format.name(), converted.kernels)
             }
         };

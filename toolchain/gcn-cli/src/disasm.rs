@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcn_asm::disasm;
-use gcn_object::{CodeObject, TargetId};
+use gcn_object::CodeObject;
 use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::options::{self, Form};
+use crate::options::{self, Form, Gpu};
 use crate::{files, input};
 
 const EXAMPLES: &str = "\
@@ -24,7 +24,7 @@ pub(crate) struct Disasm {
     pub(crate) file: PathBuf,
     /// The processor, which raw code and Clover's files do not name
     #[arg(long, value_name = "T", value_parser = options::target(), hide_possible_values = true)]
-    target: Option<TargetId>,
+    target: Option<Gpu>,
     /// The kind of input; raw is the code section alone [default: what the file says]
     #[arg(long, value_name = "F", value_parser = options::form())]
     format: Option<Form>,
@@ -47,7 +47,7 @@ impl Disasm {
 
     fn disassemble(&self, bytes: &[u8]) -> Result<(gcn_isa::Target, &'static str, String)> {
         let name = files::name(&self.file);
-        let object = input::parse(&self.file, bytes, self.target.map(|id| id.target));
+        let object = input::parse(&self.file, bytes, self.target.map(|gpu| gpu.id.target));
         match (object, self.format) {
             (Ok(object), Some(Form::Raw)) => {
                 let target = object.target();

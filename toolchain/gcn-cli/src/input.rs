@@ -6,13 +6,14 @@ use clap::{Args, ValueEnum};
 use gcn_asm::text::{self, AltMacro, Dialect, Line, Options, Output, Source};
 use gcn_asm::verify::Levels;
 use gcn_check::{Insert, Rules};
+use gcn_emu::{Location, SourceMap};
 use gcn_isa::Target;
 use gcn_object::{CodeObject, DriverBuild, Feature, SectionKind, TargetId};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::files;
-use crate::options::{self, Form};
+use crate::options::{self, Form, Gpu};
 
 /// The largest source or binary, in bytes.
 pub(crate) const MOST_BYTES: u64 = 256 << 20;
@@ -23,7 +24,7 @@ pub(crate) struct Input {
     pub(crate) file: PathBuf,
     /// The processor, such as gfx803, fiji or gfx906:xnack- [default: what the file says]
     #[arg(long, value_name = "T", value_parser = options::target(), hide_possible_values = true)]
-    pub(crate) target: Option<TargetId>,
+    pub(crate) target: Option<Gpu>,
     /// The syntax of the source
     #[arg(long, default_value = "llvm", ignore_case = true, help_heading = "Source files")]
     dialect: DialectName,
@@ -79,11 +80,26 @@ enum Insertion {
     Nops,
 }
 
-/// A code object, with the source lines of its code if it was assembled here.
+/// A code object, as a driver would read it from its bytes.
 pub(crate) struct Loaded {
     pub(crate) bytes: Vec<u8>,
     pub(crate) object: CodeObject,
-    pub(crate) lines: Vec<Line>,
+    /// If the file was source: the assembler's own layout, and the lines in terms of that.
+    origin: Option<(CodeObject, Vec<Line>)>,
+}
+
+impl Loaded {
+    /// The source lines around a kernel, by their offset from its entry.
+    pub(crate) fn source_map(&self, kernel: &str) -> Option<SourceMap> {
+        let (object, lines) = self.origin.as_ref()?;
+        let entry = object.kernel(kernel).ok()?.entry;
+        let lines =
+            lines.iter().filter(|line| line.location.section == entry.section).map(|line| {
+                let offset = line.location.offset as i64 - entry.offset as i64;
+                (offset, Location { file: line.file.clone(), line: line.line })
+            });
+        Some(SourceMap { lines: lines.collect(), ..SourceMap::default() })
+    }
 }
 
 impl Input {
@@ -96,7 +112,11 @@ impl Input {
     }
 
     pub(crate) fn processor(&self) -> Option<Target> {
-        self.target.map(|id| id.target)
+        self.target.map(|gpu| gpu.id.target)
+    }
+
+    pub(crate) fn alias(&self) -> Option<String> {
+        self.target?.alias.map(str::to_owned)
     }
 
     /// A rule that is named wins over `all`, in whichever order they stand.
@@ -113,7 +133,8 @@ impl Input {
     /// The assembler's options for an output of this form.
     pub(crate) fn options(&self, form: Option<Form>) -> Result<Options> {
         let feature = |option: &str, given: Option<bool>, of: fn(TargetId) -> Feature| {
-            let in_target = self.target.map(of).filter(|&feature| feature != Feature::Any);
+            let in_target =
+                self.target.map(|gpu| of(gpu.id)).filter(|&feature| feature != Feature::Any);
             match (given, in_target.map(|feature| feature == Feature::On)) {
                 (Some(a), Some(b)) if a != b => {
                     Err(Failure::usage(format!("`{option}` contradicts `--target`")))
@@ -125,6 +146,7 @@ impl Input {
             (self.insert.contains(&Insertion::Waits), self.insert.contains(&Insertion::Nops));
         Ok(Options {
             target: self.processor(),
+            device: self.alias(),
             format: if let Some(Form::Object(format)) = form { Some(format) } else { None },
             raw: form == Some(Form::Raw),
             dialect: match self.dialect {
@@ -165,14 +187,15 @@ impl Input {
 
     /// The file as a code object. If it is source, it is assembled with `options`.
     pub(crate) fn load(&self, options: &Options, console: Console) -> Result<Loaded> {
-        let (bytes, target, lines) = match self.read()? {
-            bytes if is_binary(&bytes) => (bytes, self.processor(), Vec::new()),
+        let (bytes, target, origin) = match self.read()? {
+            bytes if is_binary(&bytes) => (bytes, self.processor(), None),
             source => {
-                let Output { bytes, id, lines, .. } = self.assemble(source, options, console)?;
-                (bytes, Some(id.target), lines)
+                let Output { bytes, id, object, lines, .. } =
+                    self.assemble(source, options, console)?;
+                (bytes, Some(id.target), object.zip(Some(lines)))
             }
         };
-        Ok(Loaded { object: parse(&self.file, &bytes, target)?, bytes, lines })
+        Ok(Loaded { object: parse(&self.file, &bytes, target)?, bytes, origin })
     }
 }
 
@@ -189,8 +212,10 @@ pub(crate) fn parse(path: &Path, bytes: &[u8], target: Option<Target>) -> Result
 }
 
 /// The processor of raw code, which only the user knows.
-pub(crate) fn raw_target(target: Option<TargetId>) -> Result<TargetId> {
-    target.ok_or_else(|| Failure::usage("raw code names no processor; add `--target`"))
+pub(crate) fn raw_target(target: Option<Gpu>) -> Result<TargetId> {
+    target
+        .map(|gpu| gpu.id)
+        .ok_or_else(|| Failure::usage("raw code names no processor; add `--target`"))
 }
 
 /// What `raw` means for a code object.

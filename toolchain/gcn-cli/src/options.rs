@@ -15,6 +15,14 @@ pub(crate) enum Form {
     Raw,
 }
 
+/// The value of `--target`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gpu {
+    pub(crate) id: TargetId,
+    /// The name, such as `fiji`, unless it was LLVM's. AMD's own formats tell such GPUs apart.
+    pub(crate) alias: Option<&'static str>,
+}
+
 /// A parser that also tells the help and the shells which words it takes, among others.
 #[derive(Clone)]
 pub(crate) struct Words<T> {
@@ -39,10 +47,15 @@ impl<T: Clone + Send + Sync + 'static> TypedValueParser for Words<T> {
     }
 }
 
-pub(crate) fn target() -> Words<TargetId> {
+pub(crate) fn target() -> Words<Gpu> {
     Words {
         words: Target::ALL.iter().map(|target| target.name()).collect(),
-        parse: |text| text.parse::<TargetId>().map_err(|error| error.to_string()),
+        parse: |text| {
+            let id = text.parse::<TargetId>().map_err(|error| error.to_string())?;
+            let name = text.split([':', '+']).next().unwrap_or(text);
+            let mut aliases = id.target.aliases().iter().copied();
+            Ok(Gpu { id, alias: aliases.find(|alias| alias.eq_ignore_ascii_case(name)) })
+        },
     }
 }
 

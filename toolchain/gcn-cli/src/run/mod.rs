@@ -12,8 +12,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcn_asm::Severity;
-use gcn_asm::text::{Line, Options};
-use gcn_emu::{Location, SourceMap};
+use gcn_asm::text::Options;
 use gcn_object::Kernel;
 use gcn_runtime::{Device, Extent, Grid, Launch, Module};
 use serde_json::{Value, json};
@@ -220,8 +219,7 @@ impl Run {
             let message = format!("the grid of {size} is rounded up to {whole}, whole workgroups");
             console.say(Severity::Warning, &self.input.name(), message);
         }
-        let entry = loaded.object.kernel(&self.kernel).map(|kernel| kernel.entry);
-        let lines = || source_map(&loaded.lines, entry.clone().unwrap_or_default());
+        let lines = || loaded.source_map(&self.kernel).unwrap_or_default();
         let arguments: Vec<_> = passed.iter().map(Passed::arg).collect();
         // SAFETY: running a kernel of the user's choice is this command's purpose. The user
         // vouches for it as for any program that they start; on the emulator nothing can go wrong.
@@ -251,16 +249,6 @@ impl Run {
         let instructions = instructions.map_or(String::new(), |text| format!(", {text}"));
         format!("ran {} on {device} in {:.3} ms{instructions}", self.kernel, seconds * 1e3)
     }
-}
-
-fn source_map(lines: &[Line], entry: gcn_object::Location) -> SourceMap {
-    let lines = lines.iter().filter(|line| line.location.section == entry.section).map(|line| {
-        let offset = line.location.offset as i64 - entry.offset as i64;
-        (offset, Location { file: line.file.clone(), line: line.line })
-    });
-    let mut lines: Vec<_> = lines.collect();
-    lines.sort_by_key(|&(offset, _)| offset);
-    SourceMap { lines, ..SourceMap::default() }
 }
 
 fn profile_json(profile: &gcn_emu::Profile) -> Value {

@@ -1,0 +1,9 @@
+//! The command, as a user runs it.
+
+mod asm;
+mod binaries;
+mod conventions;
+mod devices;
+mod diagnostics;
+mod folder;
+mod run;
