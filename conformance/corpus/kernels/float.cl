@@ -84,7 +84,8 @@ kernel void half_storage(global const half *a, global const float *b, global hal
 }
 
 // PoCL has no half arithmetic. Rounding a float's sum, difference or product to half gives the same.
-#ifdef __AMDGCN__
+// Nor has gfx7, where clang would carry a float's precision from one operation to the next.
+#if defined(__GFX8__) || defined(__GFX9__)
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef half2 pair;
 #define LOAD(i, from) ((global const half2 *)(from))[i]

@@ -4,9 +4,9 @@
 //! calls the MFMA built-ins.
 
 use conformance_corpus::{builds, recent_builds};
-use gcn_runtime::{Emulator, Target};
+use gcn_runtime::Target;
 
-use crate::tally::Tally;
+use crate::tally::{Tally, emulators};
 
 /// 89 kernels, five builds of each, on two emulators.
 const LAUNCHES: usize = 89 * 5 * 2;
@@ -15,8 +15,7 @@ fn matches_pocl(target: Target) {
     let mut tally = Tally::default();
     for build in builds(target).chain(recent_builds(target)) {
         let code_object = build.code_object();
-        for (checked, how) in [(false, "unchecked"), (true, "checked")] {
-            let device = Emulator::new(target).checked(checked).step_limit(10_000_000).build();
+        for (how, device) in emulators(target) {
             tally.verify(&build, how, &device, &code_object);
         }
     }

@@ -15,7 +15,9 @@ fn verify(tally: &mut Tally, build: &Build, format: Format) {
     let device = Emulator::new(build.clang.target).format(format).checked(true).build();
     match convert(build, format) {
         Ok(converted) => tally.verify(build, format.name(), &device, &converted),
-        Err(refusal) => tally.fail(build, format.name(), &refusal.to_string()),
+        Err(refusal) => {
+            tally.record(format_args!("{build}, {format}"), Err(vec![refusal.to_string()]))
+        }
     }
 }
 

@@ -2,4 +2,6 @@
 
 mod compiled;
 mod converted;
+mod generated;
+mod library;
 mod tally;
