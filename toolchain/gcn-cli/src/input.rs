@@ -46,6 +46,12 @@ pub(crate) struct Input {
     /// The build of AMD's driver that an AMDCL2 or Catalyst binary is for: 2639.3 or 263903
     #[arg(long, value_name = "BUILD", alias = "driver-version", help_heading = "Source files")]
     pub(crate) driver_build: Option<DriverBuild>,
+    /// CLRX's dialect: take the source for .64bit unless it says otherwise
+    #[arg(short = '6', long = "64bit", help_heading = "Source files")]
+    is_64bit: bool,
+    /// CLRX's .gallium: the version of LLVM in Mesa, such as 30900 for 3.9 [default: 60000]
+    #[arg(long, value_name = "NUMBER", help_heading = "Source files")]
+    llvm_version: Option<u32>,
     /// Whether .altmacro replaces bare parameter names: new is LLVM 19 on [default: what assembles]
     #[arg(long, help_heading = "Source files")]
     altmacro: Option<AltMacroName>,
@@ -147,6 +153,8 @@ impl Input {
         Ok(Options {
             target: self.processor(),
             device: self.alias(),
+            is_64bit: self.is_64bit,
+            llvm_version: self.llvm_version,
             format: if let Some(Form::Object(format)) = form { Some(format) } else { None },
             raw: form == Some(Form::Raw),
             dialect: match self.dialect {

@@ -111,6 +111,14 @@ impl fmt::Display for TargetId {
     }
 }
 
+/// AMD's earlier names for four processors with XNACK on.
+const WITH_XNACK: [(&str, Target); 4] = [
+    ("gfx901", Target::Gfx900),
+    ("gfx903", Target::Gfx902),
+    ("gfx905", Target::Gfx904),
+    ("gfx907", Target::Gfx906),
+];
+
 /// Takes `gfx906:sramecc+:xnack-` and the older `gfx906+xnack+sram-ecc`, with or without a triple.
 impl FromStr for TargetId {
     type Err = Error;
@@ -118,7 +126,11 @@ impl FromStr for TargetId {
     fn from_str(text: &str) -> Result<Self> {
         let (head, features) = text.split_at(text.find([':', '+']).unwrap_or(text.len()));
         let name = head.rsplit('-').next().unwrap_or(head);
-        let mut id = Self::from(name.parse::<Target>().map_err(|unknown| error!("{unknown}"))?);
+        let odd = WITH_XNACK.iter().find(|(odd, _)| odd.eq_ignore_ascii_case(name));
+        let mut id = match odd {
+            Some(&(_, target)) => Self::new(target, Feature::On, Feature::Any),
+            None => name.parse::<Target>().map_err(|unknown| error!("{unknown}"))?.into(),
+        };
         let separator = if features.starts_with('+') { '+' } else { ':' };
         for feature in features.split(separator).skip(1) {
             let (name, on) = match (separator, feature.strip_suffix(['+', '-'])) {
