@@ -19,7 +19,7 @@ pub(crate) struct Console {
     /// Print results as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// How to print diagnostics
+    /// short prints each diagnostic as FILE:LINE:COLUMN: error[rule]: text
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     message_format: MessageFormat,
     /// When to colour diagnostics
@@ -29,9 +29,7 @@ pub(crate) struct Console {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum MessageFormat {
-    /// With the source line and the notes
     Human,
-    /// One line each: FILE:LINE:COLUMN: error[rule]: text
     Short,
 }
 

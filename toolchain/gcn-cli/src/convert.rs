@@ -91,14 +91,25 @@ fn host_json(kernel: &Kernel) -> Value {
 /// What to pass for an argument of a converted kernel, where that is not what it took before.
 fn host_value(kernel: &Kernel, argument: &Argument) -> String {
     let Some(original) = &kernel.original else { return String::new() };
-    let before = original.iter().find(|before| before.offset == argument.offset);
-    match (before.map(|before| before.kind), argument.kind) {
-        (_, ArgumentKind::Local(_)) => "the size of all local arguments together".to_owned(),
-        (Some(ArgumentKind::Local(_)), _) => {
-            format!("its offset in LDS: the first starts at {}, aligned", kernel.header.lds)
-        }
-        (Some(ArgumentKind::Hidden(hidden)), _) => format!("the launch's {}", hidden.name()),
-        (Some(_), _) => String::new(),
-        (None, _) => "zero".to_owned(),
+    let covers = |before: &&Argument| (before.offset..before.end()).contains(&argument.offset);
+    let Some(before) = original.iter().find(covers) else {
+        let is_local = matches!(argument.kind, ArgumentKind::Local(_));
+        return if is_local { "the size of all local arguments, aligned" } else { "zero" }
+            .to_owned();
+    };
+    let whole = match before.kind {
+        ArgumentKind::Local(pointee) => format!(
+            "its offset in LDS: a multiple of {} from {} on, after earlier local arguments",
+            pointee.alignment(),
+            kernel.header.lds
+        ),
+        ArgumentKind::Hidden(hidden) => format!("the launch's {}", hidden.name()),
+        _ if before.kind == argument.kind => return String::new(),
+        _ => format!("the bytes of `{before}`"),
+    };
+    if before.size == argument.size {
+        return whole;
     }
+    let start = argument.offset - before.offset;
+    format!("{whole}: bytes {start} to {}", start + argument.size - 1)
 }

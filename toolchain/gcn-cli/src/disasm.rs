@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcn_asm::disasm;
-use gcn_object::CodeObject;
 use serde_json::json;
 
 use crate::console::Console;
@@ -61,7 +60,7 @@ impl Disasm {
                 Err(Failure::fault(format!("`{name}` is {}, not {format}", object.format)))
             }
             (Ok(object), _) => Ok((object.target(), object.format.name(), disasm::object(&object))),
-            (Err(_), _) if !CodeObject::is_binary(bytes) => Err(Failure::fault(format!(
+            (Err(_), _) if !input::is_binary(bytes) => Err(Failure::fault(format!(
                 "`{name}` is not a code object; if it is bare code, add `--format raw --target T`"
             ))),
             (Err(failure), _) => Err(failure),

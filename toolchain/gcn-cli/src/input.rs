@@ -207,16 +207,20 @@ impl Input {
     }
 }
 
-/// Whether a file is no source. Text in UTF-16 has zero bytes too, but is left to the assembler,
-/// which says what it is.
+/// Whether a file is no source.
 pub(crate) fn is_binary(bytes: &[u8]) -> bool {
-    CodeObject::is_binary(bytes)
-        || bytes.contains(&0) && !matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+    CodeObject::is_binary(bytes) || bytes.contains(&0)
 }
 
 pub(crate) fn parse(path: &Path, bytes: &[u8], target: Option<Target>) -> Result<CodeObject> {
-    CodeObject::read(bytes, target)
-        .map_err(|error| Failure::fault(format!("`{}`: {error}", files::name(path))))
+    let name = files::name(path);
+    CodeObject::read(bytes, target).map_err(|error| match CodeObject::is_binary(bytes) {
+        true => Failure::fault(format!("`{name}`: {error}")),
+        false => Failure::fault(format!(
+            "`{name}` is neither a code object nor a source in UTF-8; \
+             to check or disassemble bare code, add `--format raw --target T`"
+        )),
+    })
 }
 
 /// The processor of raw code, which only the user knows.
