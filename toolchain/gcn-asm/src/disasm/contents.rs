@@ -1,6 +1,6 @@
 //! Prints what a section holds: labels, instructions, data and the headers among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Write};
 
 use gcn_isa::Instruction;
@@ -41,6 +41,8 @@ pub(super) struct Printer<'a> {
     references: BTreeMap<Location, Relocation>,
     /// Where an instruction must start.
     boundaries: Vec<Location>,
+    /// The ends of what has been printed, whose labels are defined.
+    ends: HashSet<Location>,
     padding: Padding,
     probe: Probe<'a>,
     out: String,
@@ -61,6 +63,7 @@ impl<'a> Printer<'a> {
                 .map(|relocation| (relocation.place, *relocation))
                 .collect(),
             boundaries: object.image.symbols.iter().map(|symbol| symbol.location).collect(),
+            ends: HashSet::new(),
             padding,
             probe: Probe::new(options),
             out: String::new(),
@@ -123,6 +126,14 @@ impl<'a> Printer<'a> {
             }
         }
         for reference in self.references.values_mut() {
+            // A file may count from any symbol, so the label goes where the sum points.
+            if let Some(sum) =
+                image.locate(image.address(reference.target).wrapping_add_signed(reference.addend))
+                && reference.kind.is_absolute()
+                && self.options.dialect == Dialect::Llvm
+            {
+                (reference.target, reference.addend) = (sum, 0);
+            }
             // A label must lie in its section.
             let size = image.bytes_from(Location { offset: 0, ..reference.target }).len() as u64;
             let excess = reference.target.offset.saturating_sub(size);
@@ -162,15 +173,27 @@ impl<'a> Printer<'a> {
             self.out.insert_str(before, &labels);
             done += size;
         }
-        if all.len() == rest.len() {
-            self.out += &self.labels(start.after(done as u64), 1);
+        self.out += &self.labels(start.after(done as u64), 1);
+        self.ends.insert(start.after(done as u64));
+    }
+
+    /// Prints bytes that lie outside the image.
+    pub(super) fn plain_data(&mut self, mut bytes: &[u8]) {
+        let nowhere = Location { section: SectionId(usize::MAX), offset: 0 };
+        while !bytes.is_empty() {
+            self.out += "    ";
+            bytes = &bytes[self.item(nowhere, bytes, false)..];
         }
     }
 
     /// The definitions of the labels in the `size` bytes from `at` on.
     fn labels(&self, at: Location, size: u64) -> String {
         let mut text = String::new();
-        for (location, label) in self.names.within(at..at.after(size)) {
+        for (location, label) in self
+            .names
+            .within(at..at.after(size))
+            .filter(|(location, _)| !self.ends.contains(location))
+        {
             declare(label, &mut text);
             _ = match location.offset - at.offset {
                 0 => writeln!(text, "{}:", label.name),

@@ -16,11 +16,13 @@ mod hsa;
 mod names;
 mod references;
 
-use gcn_check::Rule;
+use gcn_check::{Rule, Rules};
 use gcn_isa::Target;
 use gcn_object::{CodeObject, Format, Location, Section, SectionKind};
 
 use crate::text::{self, Dialect, Options, Source};
+use crate::verify::Levels;
+use clrx::Style;
 use contents::{Padding, Printer};
 
 /// The text of bare code, which assembles to the same bytes.
@@ -47,12 +49,50 @@ pub fn raw(target: Target, bytes: &[u8]) -> String {
 pub fn object(object: &CodeObject) -> String {
     let dialect = if object.format.is_hsa() { Dialect::Llvm } else { Dialect::Clrx };
     let options = Options { target: Some(object.target()), dialect, ..Options::default() };
-    let mut printer = Printer::new(object, &options, Padding::Counted);
-    match dialect {
-        Dialect::Llvm => hsa::print(&mut printer),
-        Dialect::Clrx => clrx::print(&mut printer),
+    let print = |style| {
+        let mut printer = Printer::new(object, &options, Padding::Counted);
+        match dialect {
+            Dialect::Llvm => hsa::print(&mut printer),
+            Dialect::Clrx => clrx::print(&mut printer, style),
+        }
+        if let Ok(Some(bytes)) = object.signatures() {
+            printer.line(format_args!("\n.section {}", CodeObject::SIGNATURES));
+            printer.plain_data(&bytes);
+        }
+        printer.finish()
+    };
+    let mut text = print(Style::Usual);
+    if dialect == Dialect::Clrx && !gives_back(&text, object, &options) {
+        text = Some(print(Style::Verbatim))
+            .filter(|text| gives_back(text, object, &options))
+            .unwrap_or(text);
     }
-    with_first_line(printer.finish(), &options)
+    with_first_line(text, &options)
+}
+
+/// Whether `text` assembles to the code and headers of `object`.
+fn gives_back(text: &str, object: &CodeObject, options: &Options) -> bool {
+    fn code(object: &CodeObject) -> Vec<u8> {
+        let mut code = object
+            .image
+            .sections
+            .iter()
+            .find(|section| section.kind == SectionKind::Code)
+            .map_or(Vec::new(), |code| code.bytes.clone());
+        // What the driver fills in may hold anything.
+        for relocation in object.image.relocations.iter().filter(|relocation| {
+            object.image.sections[relocation.place.section.0].kind == SectionKind::Code
+        }) {
+            code.iter_mut()
+                .skip(relocation.place.offset as usize)
+                .take(4)
+                .for_each(|byte| *byte = 0);
+        }
+        code
+    }
+    let options = Options { levels: Levels::default().allow(Rules::ALL), ..options.clone() };
+    let output = text::assemble(Source::new("", "", text.into()), &options).output;
+    output.and_then(|output| output.object).is_some_and(|again| code(&again) == code(object))
 }
 
 /// Adds the comment that names the dialect, and allows what the checks would refuse.

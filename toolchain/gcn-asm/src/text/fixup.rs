@@ -72,6 +72,11 @@ impl Assembler<'_> {
         let fault = |message: String| Fault::new(span, message);
         let value =
             self.symbols.resolve(fixup.value).map_err(|why| self.symbols.fault(why, span, true))?;
+        // After an error, a kernel's code may be missing from the image.
+        let size = if let Field::Data(size) = field { size as usize } else { 4 };
+        if self.report.errors > 0 && layout.object.image.bytes_from(place).len() < size {
+            return Ok(());
+        }
         let (specifier, target, addend) = match (value, field) {
             (Value::Integer(value) | Value::Distance(value), _) => {
                 return field.write(layout.bytes_at(place), value).map_err(fault);

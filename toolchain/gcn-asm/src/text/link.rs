@@ -78,6 +78,11 @@ impl Assembler<'_> {
         } else {
             layout.object.image.link()?;
         }
+        if let Some(section) =
+            self.sections.all.iter().find(|section| section.name == CodeObject::SIGNATURES)
+        {
+            layout.object.restore_signatures(&section.bytes)?;
+        }
         if let Some(wanted) = wanted {
             layout.object.kernel(wanted.name)?;
         }

@@ -288,11 +288,11 @@ impl Assembler<'_> {
                 b']' if clrx => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            out.push_str(if cursor.peek() == b'"' && length > 1 {
-                &rest[1..length - 1]
-            } else {
-                &rest[..length]
-            });
+            match cursor.peek() {
+                // Without its quotes it is code, which has no other blanks than those of ASCII.
+                b'"' if length > 1 => out.push_str(&rest[1..length - 1].replace('\u{a0}', " ")),
+                _ => out.push_str(&rest[..length]),
+            }
             cursor.advance(length);
             if cursor.follows_blank() && depth > 0 {
                 out.push_str(&rest[length..rest.len() - cursor.rest().len()]);

@@ -57,6 +57,7 @@ use gcn_object::{CodeObject, Kernel, Location, TargetId};
 
 use crate::Diagnostic;
 use assembler::Assembler;
+pub(crate) use clrx::{HEADER_FIELDS, Takes};
 use finish::Wanted;
 use insertions::Insertions;
 pub(crate) use llvm::descriptor_fields;

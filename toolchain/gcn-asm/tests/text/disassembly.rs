@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::objects::{described_source, linked_source};
-use crate::{output, unchecked};
+use crate::{output, testdata, unchecked};
 
 fn raw_again(target: Target, bytes: &[u8]) -> Vec<u8> {
     output(disasm::raw(target, bytes), &Options { raw: true, ..Options::default() }).bytes
@@ -39,7 +39,7 @@ proptest! {
 
 #[test]
 fn branches_get_labels_and_the_rest_is_numbers() {
-    let dwords = [0xbf84_0002u32, 0xbe80_00ff, 0x0000_0001, 0xbf82_fffc, 0xbf82_fffd, 0xffff_ffff];
+    let dwords = [0xbf84_0002u32, 0xbe80_03ff, 0x0000_0001, 0xbf82_fffc, 0xbf82_fffd, 0xffff_ffff];
     let text = disasm::raw(Target::Gfx600, &dwords.map(u32::to_le_bytes).concat());
     let expected = ".L0:\n    s_cbranch_scc0 .Lc\n";
     assert!(
@@ -87,4 +87,43 @@ fn hsa_objects_come_back() {
     let descriptor = linked.kernels[0].header_location.unwrap();
     linked.image.sections[descriptor.section.0].bytes[descriptor.offset as usize + 49] |= 0x0c;
     assert_comes_back(&CodeObject::read(&linked.write().unwrap(), None).unwrap());
+}
+
+#[test]
+fn clrxasms_binaries_come_back_byte_for_byte() {
+    let folders = ["amdcl2", "gallium", "legacy"].map(|folder| testdata("golden").join(folder));
+    let paths = folders
+        .iter()
+        .flat_map(|folder| folder.read_dir().unwrap())
+        .map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "clo")) {
+        let (bytes, name) =
+            (std::fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
+        let object =
+            CodeObject::read(&bytes, name.split('.').nth(1).unwrap().parse().ok()).unwrap();
+        // The files of this build are read, but not written.
+        if !name.contains("191205") {
+            let text = disasm::object(&object);
+            assert!(output(&text, &Options::default()).bytes == bytes, "{name}\n{text}");
+            count += 1;
+        }
+    }
+    assert!(count >= 30);
+}
+
+#[test]
+fn converted_kernels_keep_their_arguments() {
+    let source = described_source()
+        .replace(".value_kind: by_value", ".value_kind: dynamic_shared_pointer, .pointee_align: 4");
+    for format in [Format::Amdcl2, Format::Clover] {
+        let options = Options { raw: false, format: Some(format), ..unchecked(Target::Gfx900) };
+        let object =
+            CodeObject::read(&output(&source, &options).bytes, Some(Target::Gfx900)).unwrap();
+        let text = disasm::object(&object);
+        let again =
+            CodeObject::read(&output(&text, &Options::default()).bytes, Some(Target::Gfx900))
+                .unwrap();
+        assert_eq!(again.kernels, object.kernels, "{text}");
+    }
 }

@@ -26,9 +26,27 @@ pub(crate) fn section(object: &CodeObject) -> Result<Option<ElfSection<'static>>
     Ok(Some(ElfSection::new(NAME, SHT_PROGBITS, 0, 1, bytes)))
 }
 
+impl CodeObject {
+    /// The name of the section that keeps the kernels' original arguments.
+    pub const SIGNATURES: &str = NAME;
+
+    /// The contents of that section, if the object needs it.
+    pub fn signatures(&self) -> Result<Option<Vec<u8>>> {
+        Ok(section(self)?.map(|section| section.bytes.to_vec()))
+    }
+
+    /// The inverse of [`CodeObject::signatures`].
+    pub fn restore_signatures(&mut self, bytes: &[u8]) -> Result<()> {
+        restore(bytes, self)
+    }
+}
+
 pub(crate) fn read(elf: &Elf<'_>, object: &mut CodeObject) -> Result<()> {
-    let Some(section) = elf.section(NAME) else { return Ok(()) };
-    let listed = Metadata::from_message_pack(&section.bytes).and_then(|m| m.kernels(Format::HsaV4));
+    elf.section(NAME).map_or(Ok(()), |section| restore(&section.bytes, object))
+}
+
+fn restore(bytes: &[u8], object: &mut CodeObject) -> Result<()> {
+    let listed = Metadata::from_message_pack(bytes).and_then(|m| m.kernels(Format::HsaV4));
     let listed = listed.map_err(|cause| error!("the section `{NAME}`: {cause}"))?.into_iter();
     let mut listed: HashMap<_, _> = listed.map(|l| (l.kernel.name.clone(), l.kernel)).collect();
     for kernel in &mut object.kernels {

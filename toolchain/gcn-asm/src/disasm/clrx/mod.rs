@@ -4,7 +4,8 @@ mod arguments;
 mod header;
 
 use gcn_object::{
-    CatalystKernel, CloverKernel, CloverLayout, CodeObject, Feature, Format, Kernel, Location, Native, PointerWidth, SectionId, SectionKind,
+    CatalystKernel, CloverKernel, CloverLayout, CodeObject, Feature, Format, Kernel, Location,
+    Native, PointerWidth, SectionId, SectionKind,
 };
 
 use super::contents::{Block, Printer};
@@ -27,7 +28,10 @@ pub(super) fn print(printer: &mut Printer<'_>, style: Style) {
     program(printer, shares_code);
     for kernel in object.kernels.iter().filter(|_| shares_code) {
         printer.names.add(kernel.header_location.unwrap_or(kernel.entry), &kernel.name, None);
-        if let Some(start) = kernel.header_location.filter(|_| object.format == Format::Amdcl2 || style == Style::Usual) {
+        if let Some(start) = kernel
+            .header_location
+            .filter(|_| object.format == Format::Amdcl2 || style == Style::Usual)
+        {
             printer.blocks.insert(start, Block { size: 256, text: "    .skip 256\n".to_owned() });
         }
     }
@@ -61,7 +65,9 @@ fn program(printer: &mut Printer<'_>, shares_code: bool) {
     });
     printer.line(format_args!(".gpu {}", gpu(object)));
     printer.line(if details.pointer_width == PointerWidth::Bits64 { ".64bit" } else { ".32bit" });
-    for (directive, value) in [".arch_minor", ".arch_stepping"].into_iter().zip(details.isa_override) {
+    for (directive, value) in
+        [".arch_minor", ".arch_stepping"].into_iter().zip(details.isa_override)
+    {
         value.inspect(|value| printer.line(format_args!("{directive} {value}")));
     }
     if !details.compile_options.is_empty() {
@@ -80,12 +86,16 @@ fn program(printer: &mut Printer<'_>, shares_code: bool) {
             _ => 30_900,
         };
         printer.line(format_args!(".driver_version {mesa}\n.llvm_version {llvm}"));
-        compiler.inspect(|compiler| printer.line(format_args!(".section .comment\n    .ascii {compiler}")));
+        compiler.inspect(|compiler| {
+            printer.line(format_args!(".section .comment\n    .ascii {compiler}"))
+        });
         return;
     }
     let directive = if object.format == Format::Amdcl2 { ".acl_version" } else { ".driver_info" };
     compiler.inspect(|compiler| printer.line(format_args!("{directive} {compiler}")));
-    details.driver_build.inspect(|build| printer.line(format_args!(".driver_version {}", build.number())));
+    details
+        .driver_build
+        .inspect(|build| printer.line(format_args!(".driver_version {}", build.number())));
     if shares_code {
         printer.line(".hsalayout");
     }
@@ -94,14 +104,23 @@ fn program(printer: &mut Printer<'_>, shares_code: bool) {
 /// CLRX counts a gfx9 with XNACK as the next stepping.
 fn gpu(object: &CodeObject) -> String {
     match (&object.details.device, object.target().version()) {
-        (_, [9, 0, stepping @ (0 | 2 | 4 | 6)]) if object.id.xnack == Feature::On => format!("gfx90{}", stepping + 1),
+        (_, [9, 0, stepping @ (0 | 2 | 4 | 6)]) if object.id.xnack == Feature::On => {
+            format!("gfx90{}", stepping + 1)
+        }
         (Some(device), _) => device.clone(),
         (None, _) => object.target().to_string(),
     }
 }
 
 fn data(printer: &mut Printer<'_>) {
-    for (index, section) in printer.object.image.sections.iter().enumerate().filter(|(_, section)| !section.bytes.is_empty()) {
+    for (index, section) in printer
+        .object
+        .image
+        .sections
+        .iter()
+        .enumerate()
+        .filter(|(_, section)| !section.bytes.is_empty())
+    {
         let directive = match section.kind {
             SectionKind::ReadOnly => ".globaldata",
             SectionKind::Data => ".rwdata",
@@ -120,8 +139,18 @@ fn amdcl2(printer: &mut Printer<'_>, kernel: &Kernel) {
     let mut settings = header::settings(&raw);
     settings.extend(kernel.required_workgroup.map(|size| sizes(".reqd_work_group_size", size)));
     settings.extend(kernel.workgroup_hint.map(|size| sizes(".work_group_size_hint", size)));
-    settings.extend(Some(&kernel.vector_type_hint).filter(|hint| !hint.is_empty()).map(|hint| format!(".vectypehint {}", spelt(hint))));
-    settings.extend(kernel.arguments.iter().enumerate().map(|(index, argument)| arguments::amdcl2(argument, index)));
+    settings.extend(
+        Some(&kernel.vector_type_hint)
+            .filter(|hint| !hint.is_empty())
+            .map(|hint| format!(".vectypehint {}", spelt(hint))),
+    );
+    settings.extend(
+        kernel
+            .arguments
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| arguments::amdcl2(argument, index)),
+    );
     indented(printer, settings);
     control_directives(printer, raw.bytes());
 }
@@ -130,7 +159,13 @@ fn clover(printer: &mut Printer<'_>, kernel: &Kernel, native: &CloverKernel, sty
     printer.line("    .args");
     indented(printer, native.arguments.iter().map(arguments::clover));
     printer.line("    .proginfo");
-    indented(printer, native.registers.iter().map(|[address, value]| format!(".entry {address:#x}, {value:#010x}")));
+    indented(
+        printer,
+        native
+            .registers
+            .iter()
+            .map(|[address, value]| format!(".entry {address:#x}, {value:#010x}")),
+    );
     if let Some(raw) = printer.object.raw_header(kernel).filter(|_| style == Style::Usual) {
         printer.line("    .config");
         let float_mode = format!(".hsa_floatmode {:#x}", raw.get("float_mode").unwrap_or(0));
@@ -152,7 +187,10 @@ fn catalyst(printer: &mut Printer<'_>, native: &CatalystKernel) {
     printer.line("    .header");
     printer.plain_data(&native.header);
     printer.line("    .metadata");
-    indented(printer, native.metadata.split_inclusive('\n').map(|line| format!(".ascii {}", quoted(line))));
+    indented(
+        printer,
+        native.metadata.split_inclusive('\n').map(|line| format!(".ascii {}", quoted(line))),
+    );
     if let Some(data) = &native.data {
         printer.line("    .data");
         printer.plain_data(data);

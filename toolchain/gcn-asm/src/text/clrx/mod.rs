@@ -25,6 +25,7 @@ use crate::suggest::did_you_mean;
 use gpu::Gpu;
 use header::Setup;
 pub(super) use scopes::{Scopes, join_paths};
+pub(crate) use settings::{FIELDS as HEADER_FIELDS, Takes};
 
 /// The names that a misspelt directive is compared with.
 pub(super) fn directives() -> Vec<&'static str> {

@@ -31,7 +31,7 @@ const MODES: [(&str, u32); 4] =
     [(".privmode", 20), (".dx10clamp", 21), (".debugmode", 22), (".ieeemode", 23)];
 
 #[derive(Clone, Copy)]
-enum Takes {
+pub(crate) enum Takes {
     Nothing,
     Number,
     /// A power of two, of which the field holds the exponent.
@@ -40,7 +40,7 @@ enum Takes {
 
 /// The directives that set one field of `amd_kernel_code_t`.
 #[rustfmt::skip]
-const FIELDS: &[(&str, Takes, &str)] = &[
+pub(crate) const FIELDS: &[(&str, Takes, &str)] = &[
     (".use_private_segment_buffer", Takes::Nothing, "enable_sgpr_private_segment_buffer"),
     (".use_dispatch_ptr",           Takes::Nothing, "enable_sgpr_dispatch_ptr"),
     (".use_queue_ptr",              Takes::Nothing, "enable_sgpr_queue_ptr"),
