@@ -8,9 +8,9 @@ use serde_json::json;
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::files;
 use crate::input::Input;
 use crate::options::{self, Form};
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,8 +34,8 @@ pub(crate) struct Asm {
 
 impl Asm {
     pub(crate) fn execute(&self, console: Console) -> Result {
-        files::check_binary_output(&self.output, console.json)?;
-        if files::same(&self.input.file, &self.output) {
+        output::check_binary(&self.output, console.json)?;
+        if output::same(&self.input.file, &self.output) {
             return Err(Failure::usage("the output would replace the source; choose another `-o`"));
         }
         let options = self.input.options(self.format)?;
@@ -47,7 +47,7 @@ impl Asm {
             )));
         }
         let output = self.input.assemble(source, &options, console)?;
-        files::write(&[(&self.output, &[&output.bytes])])?;
+        output::write(&self.output, &output.bytes)?;
         let result = || {
             let kernels = output.object.iter().flat_map(|object| &object.kernels);
             json!({

@@ -12,7 +12,7 @@ use crate::console::Console;
 use crate::failure::Result;
 use crate::input::{self, Input};
 use crate::options::{self, Form};
-use crate::{files, info};
+use crate::{files, info, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +35,7 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(crate) fn execute(&self, console: Console) -> Result {
-        files::check_binary_output(&self.output, console.json)?;
+        output::check_binary(&self.output, console.json)?;
         let options = Options { driver_version: None, ..self.input.options(None)? };
         let object = self.input.load(&options, console)?.object;
         let (bytes, format, kernels) = match self.format {
@@ -48,7 +48,7 @@ impl Convert {
                 (converted.write()?, format.name(), converted.kernels)
             }
         };
-        files::write(&[(&self.output, &[&bytes])])?;
+        output::write(&self.output, &bytes)?;
         if files::is_standard(&self.output) {
             return Ok(());
         }

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::options::{self, Form, Gpu};
-use crate::{files, input};
+use crate::{files, input, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,14 +34,14 @@ pub(crate) struct Disasm {
 
 impl Disasm {
     pub(crate) fn execute(&self, console: Console) -> Result {
-        if files::same(&self.file, &self.output) {
+        if output::same(&self.file, &self.output) {
             return Err(Failure::usage("the output would replace the binary; choose another `-o`"));
         }
         let bytes = files::read(&self.file, input::MOST_BYTES)?;
         let (target, format, text) = self.disassemble(&bytes)?;
         let result = || json!({ "target": target.name(), "format": format, "text": text });
         console.result(result, |_| Ok(()))?;
-        if console.json { Ok(()) } else { files::write(&[(&self.output, &[text.as_bytes()])]) }
+        if console.json { Ok(()) } else { output::write(&self.output, text.as_bytes()) }
     }
 
     fn disassemble(&self, bytes: &[u8]) -> Result<(gcn_isa::Target, &'static str, String)> {

@@ -13,6 +13,7 @@ mod files;
 mod info;
 mod input;
 mod options;
+mod output;
 mod render;
 mod run;
 mod selftest;

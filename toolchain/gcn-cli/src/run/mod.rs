@@ -23,10 +23,10 @@ use self::passed::Passed;
 use self::print::Print;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::files;
 use crate::input::{Input, Loaded};
 use crate::options::{self, Form};
 use crate::render::count;
+use crate::{files, output};
 
 const EXAMPLES: &str = "\
 Arguments, one --arg for each of the kernel's, in order:
@@ -112,7 +112,7 @@ impl Run {
         let kernel = loaded.object.kernel(&self.kernel)?;
         let printed = self.print.iter().map(|print| print.find(kernel, &self.arguments));
         let printed = printed.collect::<Result<Vec<_>>>()?;
-        self.destinations().try_for_each(|path| files::probe(path))?;
+        self.destinations().try_for_each(|path| output::probe(path))?;
 
         let progress = Progress::new(&self.emulation);
         let device = self.open(&loaded, &progress)?;
@@ -122,16 +122,11 @@ impl Run {
         let (launch, seconds) =
             finished.map_err(|error| fault::report(error, &self.input.name(), console))?;
 
-        let contents = passed.iter().enumerate().map(|(index, passed)| {
-            let is_wanted = self.arguments[index].destination().is_some()
-                || printed.iter().any(|printed| printed.index == index);
-            if is_wanted { passed.contents() } else { Ok(Vec::new()) }
-        });
-        let contents = contents.collect::<Result<Vec<_>>>()?;
-        self.save(&passed, &contents)?;
+        let outputs = passed.iter().filter_map(|passed| Some((passed.destination()?, passed as _)));
+        output::write_all(&outputs.collect::<Vec<_>>())?;
 
-        let tables = printed.iter().map(|at| at.table(&passed[at.index], &contents[at.index]));
-        let tables: Vec<_> = tables.collect();
+        let tables = printed.iter().map(|printed| printed.table(&passed));
+        let tables = tables.collect::<Result<Vec<_>>>()?;
         let result = || {
             let mut result = json!({ "seconds": seconds, "instructions": launch.instructions() });
             if !tables.is_empty() {
@@ -161,12 +156,12 @@ impl Run {
             return Err(Failure::usage("standard input can stand for only one file"));
         }
         for (index, path) in self.destinations().enumerate() {
-            files::check_binary_output(path, console.json)?;
+            output::check_binary(path, console.json)?;
             if files::is_standard(path) && (self.emulation.profile || !self.print.is_empty()) {
                 return Err(Failure::usage("`--print` and `--profile` need standard output"));
             }
             let mut taken = self.destinations().take(index).chain([&self.input.file]);
-            if taken.any(|other| files::same(path, other)) {
+            if taken.any(|other| output::same(path, other)) {
                 return Err(Failure::usage(format!(
                     "`{}` would be overwritten: it is the kernel's file, or another output",
                     path.display()
@@ -229,19 +224,6 @@ impl Run {
         };
         let seconds = launch.wait()?.as_secs_f64();
         Ok((launch, seconds))
-    }
-
-    fn save(&self, passed: &[Passed], contents: &[Vec<u8>]) -> Result {
-        let headers: Vec<_> = passed.iter().map(Passed::file_header).collect();
-        let pieces: Vec<[&[u8]; 2]> = headers
-            .iter()
-            .zip(contents)
-            .map(|(header, contents)| [&header[..], contents])
-            .collect();
-        let outputs = self.arguments.iter().zip(&pieces).filter_map(|(argument, pieces)| {
-            Some((argument.destination()?.as_path(), &pieces[..]))
-        });
-        files::write(&outputs.collect::<Vec<_>>())
     }
 
     fn summary(&self, device: &Device, launch: &Launch, seconds: f64) -> String {

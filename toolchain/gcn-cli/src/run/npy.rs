@@ -1,5 +1,6 @@
 //! NumPy's `.npy` files: a header that is a Python dictionary, then the elements.
 
+use std::io::Read;
 use std::path::Path;
 
 use gcn_object::Scalar;
@@ -45,8 +46,8 @@ fn code(scalar: Scalar) -> String {
     format!("{}{}", &scalar.name()[..1], scalar.size())
 }
 
-/// The array in a file, and the offset of its elements.
-pub(super) fn read(file: &[u8]) -> Result<(Array, usize), String> {
+/// Reads up to the elements of a file of `size` bytes.
+pub(super) fn read_header(file: &mut impl Read, size: u64) -> Result<Array, String> {
     let (header, start) = header(file).ok_or("it does not start with a header of NumPy's")?;
     let entry = |key: &str| {
         let (_, rest) = header.split_once(&format!("'{key}':")).unwrap_or_default();
@@ -58,21 +59,27 @@ pub(super) fn read(file: &[u8]) -> Result<(Array, usize), String> {
     if long_axes > 1 && entry("fortran_order").starts_with("True") {
         return Err("it is in Fortran order; save `numpy.ascontiguousarray` of it".into());
     }
-    let (array, found) = (Array { element, shape }, file.len() - start);
-    if array.size() != found as u64 {
+    let (array, found) = (Array { element, shape }, size.saturating_sub(start));
+    if array.size() != found {
         return Err(format!("its shape needs {} bytes, but it holds {found}", array.size()));
     }
-    Ok((array, start))
+    Ok(array)
 }
 
-fn header(file: &[u8]) -> Option<(&str, usize)> {
-    let (before, length) = match *file.strip_prefix(MAGIC)? {
-        [1, _, a, b, ..] => (10, u16::from_le_bytes([a, b]).into()),
-        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
+/// The dictionary, and the offset of its end.
+fn header(file: &mut impl Read) -> Option<(String, u64)> {
+    let mut next = |count| {
+        let mut bytes = vec![0; count];
+        file.read_exact(&mut bytes).ok().map(|()| bytes)
+    };
+    let width = match next(MAGIC.len() + 2)?.strip_prefix(MAGIC)? {
+        [1, _] => 2,
+        [2 | 3, _] => 4,
         _ => return None,
     };
-    let header = file[before..].get(..length)?;
-    Some((str::from_utf8(header).ok()?, before + length))
+    // Only the types that are refused anyway have a longer one.
+    let length = u16::try_from(super::number::bits(&next(width)?)).ok()?.into();
+    Some((String::from_utf8(next(length)?).ok()?, (MAGIC.len() + 2 + width + length) as u64))
 }
 
 fn element(entry: &str) -> Result<Scalar, String> {
@@ -100,6 +107,11 @@ fn shape(entry: &str) -> Option<Vec<u64>> {
 mod tests {
     use super::*;
 
+    fn read(mut file: &[u8]) -> Result<Array, String> {
+        let size = file.len() as u64;
+        read_header(&mut file, size)
+    }
+
     fn file(dictionary: &str, size: usize) -> Vec<u8> {
         let length = (dictionary.len() as u32).to_le_bytes();
         [MAGIC, &[2, 0], &length, dictionary.as_bytes(), &vec![0; size]].concat()
@@ -112,7 +124,7 @@ mod tests {
         {
             let array = Array { element, shape };
             let bytes = [array.header(), vec![0; array.size() as usize]].concat();
-            assert_eq!(read(&bytes), Ok((array, 128)));
+            assert_eq!(read(&bytes), Ok(array));
             assert!((0..bytes.len()).all(|end| read(&bytes[..end]).is_err()));
         }
     }

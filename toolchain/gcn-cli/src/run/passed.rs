@@ -1,5 +1,7 @@
 //! The arguments of a run, once their files are read and their buffers are on the device.
 
+use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use gcn_object::{Argument as Parameter, ArgumentKind, Pointee, Scalar};
@@ -8,8 +10,9 @@ use gcn_runtime::{Arg, Buffer, Device};
 use super::argument::{Argument, MOST_BYTES, Size};
 use super::npy::{self, Array};
 use super::number;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::files;
+use crate::output::Contents;
 
 pub(super) struct Passed {
     argument: Argument,
@@ -32,9 +35,8 @@ impl Passed {
                 (Some(buffer), array)
             }
             Argument::Out(_, size) => {
-                let bytes = usize::try_from(size.bytes()).unwrap_or(usize::MAX);
                 let array = if let Size::Array(array) = size { Some(array.clone()) } else { None };
-                (Some(device.zeroed(bytes)?), array)
+                (Some(zeroed(device, size.bytes())?), array)
             }
             Argument::Value(..) | Argument::Local(_) => (None, None),
         };
@@ -92,19 +94,45 @@ impl Passed {
         Ok(self.buffer.as_ref().map(Buffer::to_vec).transpose()?.unwrap_or_default())
     }
 
-    /// What goes before the contents in the argument's output file.
-    pub(super) fn file_header(&self) -> Vec<u8> {
-        let is_npy = self.argument.destination().is_some_and(|path| npy::is_npy(path));
-        if is_npy { self.array(Scalar::U8).header() } else { Vec::new() }
+    pub(super) fn destination(&self) -> Option<&Path> {
+        self.argument.destination().map(AsRef::as_ref)
+    }
+}
+
+/// Files are copied in pieces of this size, so that no buffer is ever in memory twice.
+const PIECE: usize = 1 << 20;
+
+fn pieces(size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..size).step_by(PIECE).map(move |start| start..size.min(start + PIECE))
+}
+
+impl Contents for Passed {
+    fn write_to(&self, to: &mut dyn Write) -> io::Result<()> {
+        let Some(buffer) = &self.buffer else { return Ok(()) };
+        if self.destination().is_some_and(npy::is_npy) {
+            to.write_all(&self.array(Scalar::U8).header())?;
+        }
+        pieces(buffer.len()).try_for_each(|range| {
+            let piece = buffer.slice(range).and_then(|slice| slice.to_vec());
+            to.write_all(&piece.map_err(io::Error::other)?)
+        })
     }
 }
 
 fn upload(path: &Path, device: &Device) -> Result<(Buffer<u8>, Option<Array>)> {
-    let file = files::read(path, MOST_BYTES)?;
-    if !npy::is_npy(path) {
-        return Ok((device.upload(&file)?, None));
+    let (size, mut file) = files::reader(path, MOST_BYTES)?;
+    let array = npy::is_npy(path).then(|| npy::read_header(&mut file, size));
+    let array = array.transpose().map_err(|cause| files::unreadable(path, cause))?;
+    let mut buffer = zeroed(device, array.as_ref().map_or(size, Array::size))?;
+    let mut piece = Vec::new();
+    for range in pieces(buffer.len()) {
+        piece.resize(range.len(), 0);
+        file.read_exact(&mut piece).map_err(|error| files::unreadable(path, error))?;
+        buffer.slice_mut(range)?.write(&piece)?;
     }
-    let (array, start) = npy::read(&file)
-        .map_err(|cause| Failure::fault(format!("cannot read `{}`: {cause}", path.display())))?;
-    Ok((device.upload(&file[start..])?, Some(array)))
+    Ok((buffer, array))
+}
+
+fn zeroed(device: &Device, size: u64) -> Result<Buffer<u8>> {
+    Ok(device.zeroed(usize::try_from(size).unwrap_or(usize::MAX))?)
 }

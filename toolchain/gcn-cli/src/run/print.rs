@@ -48,7 +48,7 @@ impl FromStr for Print {
 /// A request whose argument has been found.
 pub(super) struct Printed<'a> {
     print: &'a Print,
-    pub(super) index: usize,
+    index: usize,
 }
 
 impl Print {
@@ -73,7 +73,8 @@ impl Print {
 }
 
 impl Printed<'_> {
-    pub(super) fn table<'a>(&'a self, passed: &Passed, contents: &'a [u8]) -> Table<'a> {
+    pub(super) fn table(&self, passed: &[Passed]) -> Result<Table<'_>> {
+        let passed = &passed[self.index];
         let array = passed.array(Scalar::U32);
         let element =
             if let Notation::As(scalar) = self.print.notation { scalar } else { array.element };
@@ -81,7 +82,7 @@ impl Printed<'_> {
             [_, .., row] if element.size() == array.element.size() => row.max(1) as usize,
             _ => COLUMNS,
         };
-        Table { print: self.print, element, columns, contents }
+        Ok(Table { print: self.print, element, columns, contents: passed.contents()? })
     }
 }
 
@@ -90,7 +91,7 @@ pub(super) struct Table<'a> {
     print: &'a Print,
     element: Scalar,
     columns: usize,
-    contents: &'a [u8],
+    contents: Vec<u8>,
 }
 
 impl Table<'_> {

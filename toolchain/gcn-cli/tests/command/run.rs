@@ -36,6 +36,18 @@ fn buffers_come_from_files_and_go_to_files() {
 }
 
 #[test]
+fn large_and_empty_buffers_arrive_whole() {
+    let folder = folder();
+    let mut large: Vec<_> = (0..2_500_001_u32).map(|index| (index % 251) as u8).collect();
+    folder.write("large", &large);
+    folder.ok(&format!("{RUN} --arg f32=2 --arg in=x --arg inout=large"));
+    large[..512].copy_from_slice(&ramp(128, 2.0));
+    assert!(folder.read("large") == large);
+    folder.write("empty", []);
+    folder.refuses(1, &format!("{RUN} --arg f32=2 --arg in=empty --arg zero=0"), "length 0");
+}
+
+#[test]
 fn clrxasms_binaries_run() {
     let folder = folder();
     for (path, target) in [
