@@ -5,6 +5,7 @@
 //! format whose operands fit is the one, and `legality` then has the last word.
 
 mod buffer_format;
+mod clrx;
 mod constant;
 mod fixup;
 mod immediate;
@@ -58,6 +59,25 @@ pub(crate) struct Assembled<P> {
 ///
 /// `symbols` may be asked for the same name several times.
 pub(crate) fn assemble<P: Copy>(
+    target: Target,
+    dialect: Dialect,
+    mnemonic: &str,
+    place: P,
+    terms: &[Term<'_, P>],
+    symbols: &mut dyn Symbols<P>,
+) -> Result<Assembled<P>, Box<Diagnostic<P>>> {
+    if !matches!(dialect, Dialect::Clrx) {
+        return match_formats(target, dialect, mnemonic, place, terms, symbols);
+    }
+    let clrx = clrx::Translated::new(mnemonic, place, terms);
+    let mut assembled =
+        match_formats(target, dialect, &clrx.mnemonic, place, &clrx.terms, symbols)?;
+    clrx.adjust(&mut assembled.instruction);
+    Ok(assembled)
+}
+
+#[inline(always)]
+fn match_formats<P: Copy>(
     target: Target,
     dialect: Dialect,
     mnemonic: &str,

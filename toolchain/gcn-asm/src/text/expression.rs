@@ -193,9 +193,16 @@ impl Assembler<'_> {
             b'"' => self.named(cursor),
             b'%' if self.dialect() == Dialect::Clrx => {
                 cursor.advance(1);
-                self.register(cursor)?
-                    .map(Value::Register)
-                    .ok_or_else(|| cursor.expected("a register"))
+                match self.register(cursor)? {
+                    Some(register) => Ok(Value::Register(register)),
+                    None if cursor.is_at_name() => Err(cursor.expected("a register")),
+                    None => self.nested(|this| this.primary(cursor)),
+                }
+            }
+            // It keeps a symbol such as `s0` from being taken for a register.
+            b'@' if self.dialect() == Dialect::Clrx => {
+                cursor.advance(1);
+                self.nested(|this| this.primary(cursor))
             }
             b'%' => Err(cursor.expected("a value").help(super::hints::TRY_CLRX.to_owned())),
             _ => Err(cursor.expected("a value")),

@@ -2,12 +2,12 @@
 
 use gcn_isa::{Bank, Register};
 
-use super::Dialect;
 use super::assembler::Assembler;
 use super::cursor::{Cursor, is_name_byte};
 use super::expression::continues;
 use super::fault::{Fault, Parsed, Span, excerpt};
 use super::value::Value;
+use super::{Dialect, clrx};
 use crate::instruction::{self, Deferred, Number, Value as Written};
 
 pub(super) type Term<'a> = instruction::Term<'a, Span>;
@@ -46,6 +46,10 @@ impl Assembler<'_> {
             b'[' => Written::List(self.list(cursor, b']')?),
             b'{' => Written::List(self.list(cursor, b'}')?),
             b'"' if self.depth > 0 => Written::Text(cursor.quoted()?),
+            _ if matches!(self.dialect(), Dialect::Clrx) => match clrx::odd_number(cursor) {
+                Some(value) => value,
+                None => self.computed(cursor)?,
+            },
             _ => self.computed(cursor)?,
         };
         Ok(Term { value, place: cursor.since(start) })
@@ -171,7 +175,8 @@ impl Assembler<'_> {
         if cursor.peek() == b'[' {
             let whole =
                 Bank::from_prefix(name).and_then(|bank| Register::new(bank, 0, bank.capacity()));
-            if let Some(whole) = whole.or_else(|| self.alias(name)) {
+            let special = || Register::parse(name).filter(|_| self.dialect() == Dialect::Clrx);
+            if let Some(whole) = whole.or_else(|| self.alias(name)).or_else(special) {
                 return self.nested(|this| this.part_of(whole, start, cursor)).map(Some);
             }
         }

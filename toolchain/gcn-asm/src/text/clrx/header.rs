@@ -222,6 +222,8 @@ impl Declared {
         let sgprs = setup.sgprs.map_or(sgprs, |given| given.saturating_sub(included));
         let vgprs = setup.vgprs.unwrap_or(vgprs);
         let [first, second] = setup.registers([sgprs + extras, vgprs], enabled.count().into());
+        // On gfx906 clrxasm leaves room for `flat_scratch_init`, but does not ask for it.
+        let loaded = if context.target == Target::Gfx906 { plain } else { enabled };
         let mut raw = RawHeader::llvm_default(HeaderKind::KernelCode, context.target);
         for (name, value) in [
             ("amd_code_version_minor", 1),
@@ -230,7 +232,7 @@ impl Declared {
             ("amd_machine_version_stepping", 0),
             ("compute_pgm_rsrc1", first),
             ("compute_pgm_rsrc2", second),
-            ("code_properties", enabled.bits().into()),
+            ("code_properties", loaded.bits().into()),
             ("private_element_size", 1),
             ("is_ptr64", is_64bit.into()),
             ("workitem_private_segment_byte_size", setup.scratch.unwrap_or(0)),

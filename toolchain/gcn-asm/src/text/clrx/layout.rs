@@ -58,6 +58,7 @@ impl Assembler<'_> {
         self.merge_sections(&mut layout);
         for (kernel, code) in kernels.iter().zip(&codes) {
             if let Err(fault) = self.add_declared(&mut layout, kernel, code) {
+                layout.places[code.section.index()].take_if(|_| code.section != SectionId::TEXT);
                 self.fail_at(kernel.site, fault);
             }
         }
@@ -97,6 +98,10 @@ impl Assembler<'_> {
         details.device = Some(self.gpu()?.name().to_owned());
         details.driver_build =
             Some(DriverBuild::from_number(version)).filter(|_| container != Container::Rocm);
+        // No build has so many digits. clrxasm takes it for the last that it knows.
+        if version >= 1_000_000 && container == Container::Amdcl2 {
+            details.driver_build = Some(DriverBuild::AMDCL2);
+        }
         if !self.is_64bit() && container != Container::Rocm {
             details.pointer_width = PointerWidth::Bits32;
         }

@@ -22,6 +22,7 @@ use super::fault::{Fault, Parsed, excerpt};
 use super::origin::Site;
 use super::sections::SectionId;
 use crate::suggest::did_you_mean;
+pub(super) use general::odd_number;
 use gpu::Gpu;
 use header::Setup;
 pub(super) use scopes::{Scopes, join_paths};

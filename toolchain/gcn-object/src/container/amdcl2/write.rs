@@ -161,6 +161,8 @@ fn inner(object: &CodeObject, stamp: Stamp, build: DriverBuild) -> Result<Vec<u8
         let Some(target) = target.filter(|_| is_half && relocation.place.section == code) else {
             bail!("amdcl2 can relocate only the halves of an address, and only in code")
         };
+        // The loader replaces the literal. This is what clrxasm leaves in it.
+        parts[ids.len() - 1].bytes.to_mut().patch(relocation.place.offset as usize, 4, 0x5555_5555);
         relocations.number(8, relocation.place.offset);
         relocations.words(&[relocation.kind as u32, (first_section_symbol + target) as u32]);
         relocations.number(8, relocation.target.offset.wrapping_add_signed(relocation.addend));
@@ -220,6 +222,7 @@ fn segments(sections: &mut [ElfSection<'_>]) -> Vec<Segment> {
             flags: elf::PF_R | if is_code { elf::PF_X } else { elf::PF_W },
             offset: first.offset,
             address: first.address,
+            physical_address: 0,
             file_size: first.bytes.len() as u64,
             memory_size: last.address + last.size - first.address,
             alignment: first.alignment.max(last.alignment),

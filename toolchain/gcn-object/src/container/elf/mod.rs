@@ -68,6 +68,7 @@ pub(crate) struct Segment {
     pub(crate) flags: u32,
     pub(crate) offset: u64,
     pub(crate) address: u64,
+    pub(crate) physical_address: u64,
     pub(crate) file_size: u64,
     pub(crate) memory_size: u64,
     pub(crate) alignment: u64,

@@ -88,6 +88,7 @@ impl<'a> Elf<'a> {
             flags: segment.p_flags(LE),
             offset: segment.p_offset(LE).into(),
             address: segment.p_vaddr(LE).into(),
+            physical_address: segment.p_paddr(LE).into(),
             file_size: segment.p_filesz(LE).into(),
             memory_size: segment.p_memsz(LE).into(),
             alignment: segment.p_align(LE).into(),

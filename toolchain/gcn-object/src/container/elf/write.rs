@@ -141,10 +141,11 @@ impl Elf<'_> {
     }
 
     fn write_segment(&self, file: &mut Vec<u8>, segment: &Segment) {
-        let Segment { kind, flags, offset, address, file_size, memory_size, alignment } = *segment;
+        let Segment { kind, flags, offset, address, file_size, memory_size, alignment, .. } =
+            *segment;
         let word = self.width.bytes();
         file.words(&[kind, flags][..word / 4]);
-        for value in [offset, address, address, file_size, memory_size] {
+        for value in [offset, address, segment.physical_address, file_size, memory_size] {
             file.number(word, value);
         }
         if self.width == PointerWidth::Bits32 {

@@ -240,6 +240,7 @@ fn segments_of(sections: &[ElfSection<'_>], alignment: u64) -> Vec<Segment> {
                 | flag(elf::SHF_EXECINSTR, elf::PF_X),
             offset: first.address,
             address: first.address,
+            physical_address: first.address,
             file_size: stored.map_or(0, |last| last.address + last.size - first.address),
             memory_size: last.address + last.size - first.address,
             alignment,
