@@ -133,9 +133,15 @@ fn difference(kernel: &Kernel, args: &[HostArg<'_>], a: &Outputs, b: &Outputs) -
 
 fn show(element: &[u8], type_name: &str) -> String {
     let bits: String = element.iter().rev().map(|byte| format!("{byte:02x}")).collect();
+    let unsigned = element.iter().rfold(0, |number: u64, &byte| number << 8 | u64::from(byte));
     match (type_name, element.try_into(), element.try_into()) {
         ("f32", Ok(bytes), _) => format!("{:?} (0x{bits})", f32::from_le_bytes(bytes)),
         ("f64", _, Ok(bytes)) => format!("{:?} (0x{bits})", f64::from_le_bytes(bytes)),
+        ("u8" | "u16" | "u32" | "u64", ..) => unsigned.to_string(),
+        ("i8" | "i16" | "i32" | "i64", ..) => {
+            let unused = 64usize.saturating_sub(8 * element.len());
+            ((unsigned << unused) as i64 >> unused).to_string()
+        }
         _ => format!("0x{bits}"),
     }
 }

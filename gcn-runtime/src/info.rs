@@ -175,6 +175,7 @@ impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.backend {
             Backend::Emulator => write!(f, "the {} emulator", self.id),
+            _ if self.name == self.id.to_string() => write!(f, "{} ({})", self.name, self.driver),
             _ => write!(f, "{} ({}, {})", self.name, self.id, self.driver),
         }
     }

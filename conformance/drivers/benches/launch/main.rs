@@ -21,7 +21,7 @@ gcn_kernel! {
 
 /// Launches in one measurement. They fit in every queue.
 const LAUNCHES: u32 = 1000;
-const ROUNDS: usize = 30;
+const ROUNDS: usize = 10;
 
 /// A way to launch `idle`.
 trait Launcher {

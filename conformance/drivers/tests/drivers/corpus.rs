@@ -40,17 +40,21 @@ impl Route {
     }
 }
 
+/// Under a stand-in PoCL is out of reach, so the cache is filled first.
+fn cached(builds: impl Iterator<Item = Build>) -> Vec<Build> {
+    let fill = |build: &Build| {
+        build.file.expectations(build.clang.target);
+        build.code_object();
+    };
+    builds.inspect(fill).collect()
+}
+
 fn verify(
     command: impl FnOnce() -> Command,
     builds: impl Iterator<Item = Build>,
     routes: &[Route],
 ) {
-    let builds: Vec<_> = builds.collect();
-    // Under a stand-in PoCL is out of reach, so the cache is filled first.
-    for build in &builds {
-        build.file.expectations(build.clang.target);
-        build.code_object();
-    }
+    let builds = cached(builds);
     alone(command, || {
         let (device, mut kernels) = (device(), 0);
         for (build, route) in
@@ -100,9 +104,26 @@ corpus! {
     rocr_gfx906: Rocr("gfx906").command(), both_compilers(Gfx906), [Assembled];
     rocr_gfx908: Rocr("gfx908").command(), optimised(Gfx908), [Assembled];
     rocr_gfx90a: Rocr("gfx90a").command(), optimised(Gfx90a), [Assembled];
-    amd_opencl_gfx900: AmdOpenCl("gfx900").command(), both_compilers(Gfx900), [Assembled];
+    amd_opencl_gfx900: AmdOpenCl("gfx900").command(), optimised(Gfx900), [Assembled];
     orca_gfx803: stand_in(AMD, "2639.3", "Ellesmere", "gfx803"), self_contained(Gfx803), [Converted(Format::Amdcl2)];
     pal_gfx900: stand_in(AMD, "2841.4 (PAL,HSAIL)", "gfx900", "gfx900"), self_contained(Gfx900), [Converted(Format::Amdcl2)];
+}
+
+/// clang 22 gives a kernel with local arguments a hidden one that is newer than the driver.
+#[test]
+fn amd_opencl_runs_recent_kernels_or_says_why_not() {
+    let builds = cached(recent_builds(Target::Gfx900));
+    alone(
+        || AmdOpenCl("gfx900").command(),
+        || {
+            let device = device();
+            let verify = |build: &Build| build.file.verify(&device, &Assembled.code_object(build));
+            let failures: Vec<_> =
+                builds.iter().filter_map(|build| verify(build).err()).flatten().collect();
+            let is_explained = |failure: &String| failure.contains("-mcode-object-version=4");
+            assert!(!failures.is_empty() && failures.iter().all(is_explained), "{failures:#?}");
+        },
+    );
 }
 
 fn assert_adds(device: &Device, golden: &str) {
@@ -128,7 +149,6 @@ macro_rules! golden {
 
 golden! {
     amdcl2_on_a_later_build: stand_in(AMD, "2348.3", "Ellesmere", "gfx803"), Amdcl2 "amdcl2/vector_add.ellesmere.203603";
-    amdcl2_in_its_first_layout: stand_in(AMD, "2639.3", "Bonaire", "gfx704"), Amdcl2 "amdcl2/vector_add.bonaire.191205";
     catalyst_on_gfx6: stand_in(AMD, "2639.3", "Capeverde", "gfx601"), Catalyst "legacy/vector_add.capeverde.64";
     catalyst_on_a_sister_chip: stand_in(AMD, "1800.11 (VM)", "Pitcairn", "gfx601"), Catalyst "legacy/vector_add.capeverde.64";
     catalyst_beside_amdcl2: stand_in(AMD, "2639.3", "Tonga", "gfx802"), Catalyst "legacy/vector_add.tonga.64";

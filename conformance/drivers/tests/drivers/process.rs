@@ -7,7 +7,7 @@ use std::{env, thread};
 
 const ALONE: &str = "CONFORMANCE_RUNS_ALONE";
 /// A queue that stalls would otherwise hang the whole run.
-const DEADLINE: Duration = Duration::from_secs(600);
+const DEADLINE: Duration = Duration::from_secs(300);
 
 /// This program, under no stand-in.
 pub(crate) fn plain() -> Command {

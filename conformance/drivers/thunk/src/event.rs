@@ -8,6 +8,7 @@ use crate::Status;
 
 const TYPE_MEMORY: u32 = 8;
 const PAGE_NOT_PRESENT: u32 = 1;
+const FATAL_TO_PROCESS: u32 = 1;
 /// ROCr reads its signals again after every wait. With this limit, a wake-up that another waiter
 /// took is a delay and no hang.
 const LONGEST_WAIT: Duration = Duration::from_millis(10);
@@ -46,6 +47,7 @@ pub(crate) fn raise_memory_fault(node: u32) {
     let event = MEMORY_FAULT.get().expect("ROCr listens for memory faults");
     event.data[0].store(node, Relaxed);
     event.data[3].store(PAGE_NOT_PRESENT, Relaxed);
+    event.data[4].store(FATAL_TO_PROCESS, Relaxed);
     event.set();
 }
 

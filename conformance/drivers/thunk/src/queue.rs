@@ -97,6 +97,9 @@ impl Processor {
             let mut packet = Packet::from_bytes(&bytemuck::cast(words));
             let start = now();
             match words[0] & 0xff {
+                // ROCr flushes caches with PM4. Before gfx9 that fills the slot, signal and all.
+                _ if words[0] >> 30 == 3 => packet.completion_signal = 0,
+                PACKET_VENDOR if words[0] >> 16 & 0xff == 1 => {}
                 PACKET_DISPATCH => self.dispatch(&packet, slot.as_ptr() as u64, index)?,
                 kind @ (PACKET_BARRIER_AND | PACKET_BARRIER_OR) => {
                     let handles: [u64; 8] = bytemuck::cast(words);
@@ -107,9 +110,6 @@ impl Processor {
                         _ => signals().any(is_zero),
                     })?;
                 }
-                // ROCr flushes caches with PM4. Before gfx9 that fills the slot, signal and all.
-                PACKET_VENDOR if words[0] >> 30 == 3 => packet.completion_signal = 0,
-                PACKET_VENDOR if words[0] >> 16 & 0xff == 1 => {}
                 _ => return self.fail(ERROR_INVALID_PACKET),
             }
             slot[0].store(PACKET_INVALID, Release);

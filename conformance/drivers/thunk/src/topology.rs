@@ -133,6 +133,8 @@ extern "C" fn hsaKmtGetNodeProperties(node: u32, properties: &mut Node) -> Statu
     let digits = u32::from_str_radix(name.trim_start_matches("gfx"), 16).expect("a processor");
     let (major, minor, stepping) =
         (10 * (digits >> 12) + (digits >> 8 & 15), digits >> 4 & 15, digits & 15);
+    // With recent microcode ROCr expects an MI300 to give back scratch memory by itself.
+    let microcode = if (major, minor) == (9, 4) { 100 } else { 1000 };
     let sram_ecc = if has_ecc { CAPABILITY_SRAM_ECC } else { 0 };
     *properties = Node {
         simds: 4 * COMPUTE_UNITS,
@@ -146,8 +148,7 @@ extern "C" fn hsaKmtGetNodeProperties(node: u32, properties: &mut Node) -> Statu
         units_per_array: COMPUTE_UNITS,
         simds_per_unit: 4,
         scratch_slots_per_unit: 32,
-        // The low bits are the version of the microcode.
-        engine_id: 1000 | major << 10 | minor << 16 | stepping << 24,
+        engine_id: microcode | major << 10 | minor << 16 | stepping << 24,
         vendor_and_device: [0x1002, 0],
         location: node << 8,
         local_memory: VRAM_BYTES,

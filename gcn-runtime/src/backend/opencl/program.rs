@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use gcn_object::{CodeObject, HostValue, Kernel};
+use gcn_object::{ArgumentKind, CodeObject, Hidden, HostValue, Kernel};
 use ocl::core::{Event, Mem};
 use ocl::ffi;
 
@@ -17,7 +17,7 @@ use super::status::{call, create, text};
 use crate::arg::Given;
 use crate::backend::{Call, Completion, Entry, Program, lock};
 use crate::buffer::View;
-use crate::{Error, Format, Result};
+use crate::{Error, ErrorKind, Format, Result};
 
 /// A driver's queue has no limit. So that its memory has one, a launch with this number waits for
 /// the one that many before it.
@@ -146,10 +146,7 @@ impl Setter<'_> {
                     // A vector of three takes the room of four.
                     (_, bytes)
                         if bytes.len() < parameter.size as usize
-                            && !matches!(
-                                parameter.kind,
-                                gcn_object::ArgumentKind::Indirect { .. }
-                            ) =>
+                            && !matches!(parameter.kind, ArgumentKind::Indirect { .. }) =>
                     {
                         let mut padded = bytes.to_vec();
                         padded.resize(parameter.size as usize, 0);
@@ -227,7 +224,8 @@ impl Entry for Created {
                 0,
                 null(),
                 &mut event,
-            ))?;
+            ))
+            .map_err(|error| explain(error, call.kernel))?;
             Event::from_raw_create_ptr(event)
         };
         drop(setter);
@@ -242,6 +240,21 @@ impl Entry for Created {
         }
         Ok(Box::new(Queued(event)))
     }
+}
+
+/// AMD's OpenCL builds a kernel with a hidden argument that it does not know, and then refuses
+/// every launch of it.
+fn explain(error: Error, kernel: &Kernel) -> Error {
+    let hidden = Hidden::DynamicLdsSize;
+    if error.kind() != ErrorKind::Driver || kernel.hidden(hidden).is_none() {
+        return error;
+    }
+    Error::incompatible(format!(
+        "cannot launch `{}` ({error}): it has the argument `{}`, which the OpenCL of ROCm 5 does \
+         not know; compile it with `-mcode-object-version=4`, or use ROCr",
+        kernel.name,
+        hidden.name()
+    ))
 }
 
 struct Queued(Event);
