@@ -17,6 +17,7 @@ mod float;
 mod matrix;
 mod mode;
 mod operands;
+mod port;
 mod scalar;
 pub(crate) mod simd;
 mod steps;
@@ -28,6 +29,7 @@ use crate::wave::Wave;
 pub(crate) use float::{half_to_single, single_to_half};
 use mode::Mode;
 use operands::Operands;
+use port::Ports;
 use simd::Kernel;
 pub(crate) use simd::Level;
 
@@ -36,22 +38,23 @@ type Closure = Box<dyn Fn(&mut Wave) + Send + Sync>;
 /// An instruction, or a step of one, that is ready to run.
 pub(crate) struct Op {
     kernel: Kernel,
-    operands: Operands,
+    ports: Ports,
     /// All of a rare operation, or the cases of a common one that its kernel declines.
     rare: Option<Closure>,
 }
 
 impl Op {
     fn new(kernel: Kernel, operands: Operands) -> Op {
-        Op { kernel, operands, rare: None }
+        Op { kernel, ports: operands.into(), rare: None }
     }
 
     fn from_fn(run: impl Fn(&mut Wave) + Send + Sync + 'static) -> Op {
-        Op {
-            kernel: Kernel::portable(Op::run_rare),
-            operands: Operands::NONE,
-            rare: Some(Box::new(run)),
-        }
+        Op { rare: Some(Box::new(run)), ..Op::new(Kernel::portable(Op::run_rare), Operands::NONE) }
+    }
+
+    /// `kernel`, with `exact` for what it declines.
+    fn with_fallback(kernel: Kernel, operands: Operands, exact: Op) -> Op {
+        Op { rare: exact.rare, ..Op::new(kernel, operands) }
     }
 
     fn sequence(steps: Vec<Op>) -> Op {

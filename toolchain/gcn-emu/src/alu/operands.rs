@@ -13,6 +13,8 @@ const DERIVED: Sreg = Sreg(128);
 pub(super) const DPP_LANES: Sreg = Sreg(134);
 /// A lane mask that nothing reads.
 pub(super) const DISCARDED: Sreg = Sreg(136);
+/// A pair that nothing writes.
+pub(super) const ZERO: Sreg = Sreg(200);
 
 /// Where a value of one or two dwords comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

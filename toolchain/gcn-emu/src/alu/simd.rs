@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::wave::{LANES, Lanes, Wave};
+use crate::wave::{LANES, Lanes, Vreg, Wave};
 
 /// A set of vector instructions. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,7 +111,27 @@ pub(crate) trait Host: Copy {
     /// Copies the lanes of `from` whose bit is set in `mask`.
     fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64);
 
-    /// The mask of the lanes that are all ones. The others must be zero.
+    /// Copies all lanes. Unlike an assignment, it lets `from` stay in the host's registers.
+    #[inline(always)]
+    fn copy(self, into: &mut Lanes, from: &Lanes) {
+        self.merge(into, from, u64::MAX);
+    }
+
+    /// Copies the lanes of `from` in which the register `mask` is all ones. The others are zero.
+    #[inline(always)]
+    fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
+        blend(wave, into, from, mask);
+    }
+
+    /// Lanes that are negative where `mask` has a bit.
+    #[inline(always)]
+    fn signs(self, mask: u64) -> Lanes {
+        let mut signs = Lanes::ZERO;
+        self.merge(&mut signs, &Lanes([u32::MAX; LANES]), mask);
+        signs
+    }
+
+    /// The mask of the lanes that are negative.
     fn mask(self, flags: &Lanes) -> u64;
 
     /// Whether a lane of `among` is in [`Self::mask`]. It is quickest when no lane at all is.
@@ -132,7 +152,7 @@ impl Host for Portable {
 
     #[inline(never)]
     fn mask(self, flags: &Lanes) -> u64 {
-        let half = |flags: &[u32]| flags.iter().zip(BITS).fold(0, |all, (f, bit)| all | f & bit);
+        let half = |flags: &[u32]| flags.iter().zip(BITS).fold(0, |all, (&f, bit)| all | (f as i32 >> 31) as u32 & bit);
         u64::from(half(&flags[..LANES / 2])) | u64::from(half(&flags[LANES / 2..])) << 32
     }
 }
@@ -146,6 +166,19 @@ const BITS: [u32; LANES / 2] = {
     }
     bits
 };
+
+/// All ones in the lanes whose bit is set in `mask`.
+pub(super) fn expand(mask: u64) -> Lanes {
+    Portable.signs(mask)
+}
+
+#[inline(never)]
+fn blend(wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
+    let mask = wave[mask];
+    for (lane, into) in wave[into].iter_mut().enumerate() {
+        *into = from[lane] & mask[lane] | *into & !mask[lane];
+    }
+}
 
 #[inline(never)]
 fn merge_some(into: &mut Lanes, from: &Lanes, mask: u64) {
@@ -163,7 +196,7 @@ pub(crate) mod x86 {
 
     use bytemuck::{cast_mut, cast_ref};
 
-    use super::{Host, Lanes};
+    use super::{Host, Lanes, Vreg, Wave};
 
     #[derive(Clone, Copy)]
     pub(crate) struct Avx2(());
@@ -173,6 +206,18 @@ pub(crate) mod x86 {
         #[inline]
         pub(crate) fn new() -> Avx2 {
             Avx2(())
+        }
+
+        /// Eight bits of `mask`, each as the sign of a lane.
+        #[inline(always)]
+        fn signs_of_part(self, mask: u64, part: usize) -> __m256 {
+            let n = 31 - 8 * (part % 4) as i32;
+            // SAFETY: `self` proves that the host has AVX2.
+            unsafe {
+                let half = _mm256_set1_epi32((mask >> (part / 4 * 32)) as i32);
+                let up = _mm256_setr_epi32(n, n - 1, n - 2, n - 3, n - 4, n - 5, n - 6, n - 7);
+                _mm256_castsi256_ps(_mm256_sllv_epi32(half, up))
+            }
         }
     }
 
@@ -186,22 +231,41 @@ pub(crate) mod x86 {
             }
             for part in 0..8 {
                 // SAFETY: `self` proves that the host has AVX2.
-                into[part] = unsafe {
-                    let half = _mm256_set1_epi32((mask >> (part / 4 * 32)) as i32);
-                    let n = 31 - 8 * (part % 4) as i32;
-                    let up = _mm256_setr_epi32(n, n - 1, n - 2, n - 3, n - 4, n - 5, n - 6, n - 7);
-                    let signs = _mm256_castsi256_ps(_mm256_sllv_epi32(half, up));
-                    _mm256_blendv_ps(into[part], from[part], signs)
-                };
+                into[part] = unsafe { _mm256_blendv_ps(into[part], from[part], self.signs_of_part(mask, part)) };
             }
+        }
+
+        #[inline(always)]
+        fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
+            for part in 0..8 {
+                let [from, mask] = [cast_ref::<_, [__m256; 8]>(from)[part], cast_ref::<_, [__m256; 8]>(&wave[mask])[part]];
+                let into = &mut cast_mut::<_, [__m256; 8]>(&mut wave[into])[part];
+                // SAFETY: `self` proves that the host has AVX2.
+                *into = unsafe { _mm256_blendv_ps(*into, from, mask) };
+            }
+        }
+
+        #[inline(always)]
+        fn signs(self, mask: u64) -> Lanes {
+            let mut signs = Lanes::ZERO;
+            for (part, signs) in cast_mut::<_, [__m256; 8]>(&mut signs).iter_mut().enumerate() {
+                *signs = self.signs_of_part(mask, part);
+            }
+            signs
         }
 
         #[inline(always)]
         fn mask(self, flags: &Lanes) -> u64 {
             let mut mask = 0;
-            for (part, &flags) in cast_ref::<_, [__m256; 8]>(flags).iter().enumerate() {
+            for (half, &[a, b, c, d]) in cast_ref::<_, [[__m256i; 4]; 2]>(flags).iter().enumerate() {
                 // SAFETY: `self` proves that the host has AVX2.
-                mask |= (unsafe { _mm256_movemask_ps(flags) } as u64) << (8 * part);
+                let signs = unsafe {
+                    // Packing keeps the signs, but works within each 128 bits.
+                    let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+                    let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+                    _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order))
+                };
+                mask |= u64::from(signs as u32) << (32 * half);
             }
             mask
         }
@@ -231,6 +295,12 @@ pub(crate) mod x86 {
     }
 
     impl Host for Avx512 {
+        #[inline(always)]
+        fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
+            let mask = self.mask(&wave[mask]);
+            self.merge(&mut wave[into], from, mask);
+        }
+
         #[inline(always)]
         fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64) {
             let (into, from): (&mut [__m512i; 4], &[__m512i; 4]) = (cast_mut(into), cast_ref(from));

@@ -14,13 +14,14 @@ pub(super) struct Steps {
     pub(super) target: Target,
     pub(super) mode: Mode,
     pub(super) ops: Vec<Op>,
+    /// The first temporary is for the kernels' own use.
     next_temporary: u8,
 }
 
 impl Steps {
     pub(super) fn new(level: Level, target: Target, mode: Mode) -> Steps {
         let mode = if target.is(TargetSet::GFX9) { mode } else { mode.without_saturation() };
-        Steps { level, target, mode, ops: Vec::new(), next_temporary: fast::BROADCASTS }
+        Steps { level, target, mode, ops: Vec::new(), next_temporary: 1 }
     }
 
     pub(super) fn finish(self) -> Op {
@@ -35,7 +36,8 @@ impl Steps {
 
     /// Adds an operation without modifiers; `None` if `opcode` is no plain operation.
     pub(super) fn push(&mut self, opcode: Opcode, operands: Operands) -> Option<()> {
-        if let Some(kernel) = fast::integer::kernel(self.level, opcode) {
+        let special = fast::uniform::kernel(self.level, opcode, operands.sources);
+        if let Some(kernel) = special.or_else(|| fast::integer::kernel(self.level, opcode)) {
             return self.push_kernel(kernel, operands);
         }
         let mode = self.mode_of(opcode);
@@ -45,7 +47,7 @@ impl Steps {
         };
         let op = match fast::float::kernel(self.level, opcode, mode) {
             None => exact,
-            Some(kernel) => Op { kernel, operands, rare: exact.rare },
+            Some(kernel) => Op::with_fallback(kernel, operands, exact),
         };
         self.ops.push(if opcode.traits().has(Traits::READS_VCC) {
             Op::from_fn(move |wave| match wave.vcc() & wave.exec() {

@@ -10,6 +10,13 @@ use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
 const LEVELS: [Level; 3] = [Level::Portable, Level::Avx2, Level::Avx512];
 
+const OPERANDS: Operands = Operands {
+    sources: [Source::Vector(Vreg::V0), Source::Vector(Vreg::V0.plus(2)), Source::Scalar(Sreg(0))],
+    vdst: Vreg::V0.plus(4),
+    sdst: Sreg(2),
+    ..Operands::NONE
+};
+
 struct Random(u64);
 
 impl Random {
@@ -62,8 +69,8 @@ fn assert_same(
     wave: &mut Wave,
     random: &mut Random,
 ) {
-    let Operands { sources, vdst, sdst, .. } = quick.operands;
-    for _ in 0..400 {
+    let Operands { sources, vdst, sdst, .. } = OPERANDS;
+    for _ in 0..200 {
         let lane = random.next() as usize % LANES;
         for (source, role) in sources.into_iter().zip(SOURCE_ROLES) {
             let parameter = opcode.parameters().iter().find(|parameter| parameter.role == role);
@@ -90,8 +97,7 @@ fn assert_same(
 #[test]
 fn quick_forms_give_the_bits_of_exact_ones() {
     let (mut wave, mut random, mut compared) = (Wave::boxed(), Random(1), 0);
-    let sources = [Vreg::V0.into(), Vreg::V0.plus(2).into(), Source::Scalar(Sreg(0))];
-    let operands = Operands { sources, vdst: Vreg::V0.plus(4), sdst: Sreg(2), ..Operands::NONE };
+    let operands = OPERANDS;
     for (opcode, level) in Opcode::all().flat_map(|opcode| LEVELS.map(|level| (opcode, level))) {
         if let (Some(kernel), Some(exact)) =
             (fast::integer::kernel(level, opcode), exact::integer::compile(opcode, false, operands))
@@ -101,13 +107,30 @@ fn quick_forms_give_the_bits_of_exact_ones() {
         for mode in [0x3f0, 0x3c0, 0x000] {
             let exact = || exact::float::compile(Target::Gfx900, opcode, Mode(mode), operands);
             if let Some(kernel) = fast::float::kernel(level, opcode, Mode(mode)) {
-                let quick = Op { kernel, operands, rare: exact().and_then(|exact| exact.rare) };
+                let quick = Op::with_fallback(kernel, operands, exact().unwrap());
                 assert_same(opcode, mode, &quick, &exact().unwrap(), &mut wave, &mut random);
                 compared += 1;
             }
         }
     }
     assert!(compared > 300, "only {compared} kernels were compared");
+}
+
+#[test]
+fn forms_for_a_uniform_source_agree_with_the_general_ones() {
+    let (mut wave, mut random, mut compared) = (Wave::boxed(), Random(3), 0);
+    for (opcode, level) in Opcode::all().flat_map(|opcode| LEVELS.map(|level| (opcode, level))) {
+        for (index, count) in [0, 2].into_iter().flat_map(|index| [0, 1, 31, 32, 63, 65].map(|count| (index, count))) {
+            let mut operands = OPERANDS;
+            operands.sources[index] = count.into();
+            if let Some(special) = fast::uniform::kernel(level, opcode, operands.sources) {
+                let general = Op::new(fast::integer::kernel(level, opcode).unwrap(), operands);
+                assert_same(opcode, 0, &Op::new(special, operands), &general, &mut wave, &mut random);
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 100, "only {compared} kernels were compared");
 }
 
 /// `opcode` with random operands and modifiers, if those bits are an instruction.

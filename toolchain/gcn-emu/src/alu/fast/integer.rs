@@ -2,14 +2,16 @@
 
 use gcn_isa::{Opcode, op};
 
-use super::lanewise;
-use crate::alu::{Kernel, Level};
+use super::{Carrying, Fits, Halves, apply, lanewise};
+use crate::alu::simd::kernel;
+use crate::alu::{Kernel, Level, Op};
 
 macro_rules! operations {
     ($($opcode:ident |$($source:ident: $ty:ty),*| $body:expr;)*) => {
         pub(in crate::alu) fn kernel(level: Level, opcode: Opcode) -> Option<Kernel> {
             Some(match opcode {
                 $(op::$opcode => lanewise!(level, |$($source: $ty),*| $body),)*
+                op::v_addc_co_u32 => add_with_carry(level),
                 _ => return None,
             })
         }
@@ -18,7 +20,7 @@ macro_rules! operations {
 
 operations! {
     v_mov_b32 |a: u32| a;
-    v_mov_b64 |a: u64| a;
+    v_mov_b64 |a: Halves| a;
     v_cndmask_b32 |a: u32, b: u32, second: bool| if second { b } else { a };
     v_not_b32 |a: u32| !a;
     v_and_b32 |a: u32, b: u32| a & b;
@@ -58,12 +60,12 @@ operations! {
     v_sub_u32 |a: u32, b: u32| a.wrapping_sub(b);
     v_add3_u32 |a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c);
     v_xad_u32 |a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c);
-    v_add_co_u32 |a: u32, b: u32| (a.wrapping_add(b), a > !b);
-    v_sub_co_u32 |a: u32, b: u32| (a.wrapping_sub(b), a < b);
-    v_addc_co_u32 |a: u32, b: u32, carry: bool|
-        (a.wrapping_add(b).wrapping_add(carry.into()), (a > !b) | (a == !b) & carry);
-    v_subb_co_u32 |a: u32, b: u32, borrow: bool|
-        (a.wrapping_sub(b).wrapping_sub(borrow.into()), (a < b) | (a == b) & borrow);
+    v_add_co_u32 |a: u32, b: u32| add(a, b);
+    v_sub_co_u32 |a: u32, b: u32| Fits(a.wrapping_sub(b), a >= b);
+    v_subb_co_u32 |a: u32, b: u32, borrow: bool| {
+        let difference = a.wrapping_sub(b).wrapping_sub(borrow.into());
+        Carrying(difference, !a & b | (!a | b) & difference)
+    };
 
     v_mad_u16 |a: u16, b: u16, c: u16| a.wrapping_mul(b).wrapping_add(c);
     v_mad_u32_u24 |a: u32, b: u32, c: u32| (a & 0xff_ffff).wrapping_mul(b & 0xff_ffff).wrapping_add(c);
@@ -91,6 +93,22 @@ operations! {
 }
 
 #[inline(always)]
+fn add(a: u32, b: u32) -> Fits {
+    Fits(a.wrapping_add(b), a.wrapping_add(b) >= a)
+}
+
+/// Most of these finish an address, and then no lane has a carry.
+fn add_with_carry(level: Level) -> Kernel {
+    kernel!(level, |host, op: Op, wave| match op.ports.sources[2].scalar::<8>(wave) {
+        0 => apply(host, op, wave, #[inline(always)] |a, b, ()| add(a, b)),
+        _ => apply(host, op, wave, #[inline(always)] |a: u32, b: u32, carry: bool| {
+            let sum = a.wrapping_add(b).wrapping_add(carry.into());
+            Carrying(sum, a & b | (a | b) & !sum)
+        }),
+    })
+}
+
+#[inline(always)]
 pub(in crate::alu) fn first_bit_high(a: u32) -> u32 {
     if a == 0 { u32::MAX } else { a.leading_zeros() }
 }
@@ -110,7 +128,7 @@ fn sign_extend(a: i32, width: u32) -> i32 {
 }
 
 #[inline(always)]
-fn funnel(high: u32, low: u32, by: u32) -> u32 {
+pub(super) fn funnel(high: u32, low: u32, by: u32) -> u32 {
     low.wrapping_shr(by) | (high << 1).wrapping_shl(!by)
 }
 

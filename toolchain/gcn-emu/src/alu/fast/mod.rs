@@ -7,14 +7,12 @@ pub(super) mod compare;
 pub(super) mod element;
 pub(super) mod float;
 pub(super) mod integer;
+pub(super) mod uniform;
 
 use super::Op;
-use super::operands::Source;
+use super::port::{Port, Ports};
 use super::simd::Host;
 use crate::wave::{LANES, Lanes, Vreg, Wave};
-
-/// How many temporaries, from the first on, hold sources that are the same in all lanes.
-pub(super) const BROADCASTS: u8 = 6;
 
 /// The kernel that applies a function of one to three sources to every lane.
 macro_rules! lanewise {
@@ -42,36 +40,29 @@ use lanewise;
 trait Input {
     const DWORDS: usize;
 
-    fn from_dwords(low: u32, high: u32) -> Self;
+    /// `uniform` is what [`Self::prepare`] gave.
+    fn from_dwords(low: u32, high: u32, uniform: u32) -> Self;
 
-    /// The registers that hold the source, which are `spare` and the next unless it is a vector.
+    /// The first register that holds the source, and a value for all lanes.
     #[inline(always)]
-    fn place(_: impl Host, source: &Source, spare: Vreg, wave: &mut Wave) -> Vreg {
-        if Self::DWORDS == 0 {
-            return spare;
+    fn prepare(_: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
+        if Self::DWORDS > 0 {
+            port.spread(Self::DWORDS, wave);
         }
-        if let Source::Vector(register) = source {
-            return *register;
-        }
-        if Self::DWORDS == 1 {
-            wave[spare].0 = [source.scalar::<4>(wave) as u32; LANES];
-        } else {
-            let bits = source.scalar::<8>(wave);
-            wave[spare].0 = [bits as u32; LANES];
-            wave[spare.plus(1)].0 = [(bits >> 32) as u32; LANES];
-        }
-        spare
+        (port.lanes.register(), 0)
     }
 }
 
+/// A 64-bit value as its low and its high dword, which is how registers hold it.
+type Halves = [u32; 2];
+
 macro_rules! inputs {
-    ($($ty:ty, $dwords:literal, |$bits:pat_param| $value:expr;)*) => {
+    ($($ty:ty, $dwords:literal, |$low:pat_param, $high:pat_param| $value:expr;)*) => {
         $(impl Input for $ty {
             const DWORDS: usize = $dwords;
 
             #[inline(always)]
-            fn from_dwords(low: u32, high: u32) -> $ty {
-                let $bits = if $dwords == 2 { low as u64 | (high as u64) << 32 } else { low as u64 };
+            fn from_dwords($low: u32, $high: u32, _: u32) -> $ty {
                 $value
             }
         })*
@@ -79,15 +70,33 @@ macro_rules! inputs {
 }
 
 inputs! {
-    (), 0, |_| {};
-    u16, 1, |bits| bits as u16;
-    i16, 1, |bits| bits as i16;
-    u32, 1, |bits| bits as u32;
-    i32, 1, |bits| bits as i32;
-    f32, 1, |bits| f32::from_bits(bits as u32);
-    u64, 2, |bits| bits;
-    i64, 2, |bits| bits as i64;
-    f64, 2, |bits| f64::from_bits(bits);
+    (), 0, |_, _| {};
+    u16, 1, |low, _| low as u16;
+    i16, 1, |low, _| low as i16;
+    u32, 1, |low, _| low;
+    i32, 1, |low, _| low as i32;
+    f32, 1, |low, _| f32::from_bits(low);
+    u64, 2, |low, high| low as u64 | (high as u64) << 32;
+    i64, 2, |low, high| low as i64 | (high as i64) << 32;
+    f64, 2, |low, high| f64::from_bits(low as u64 | (high as u64) << 32);
+    Halves, 2, |low, high| [low, high];
+}
+
+/// A source that is known to be the same in all lanes.
+struct Uniform(u32);
+
+impl Input for Uniform {
+    const DWORDS: usize = 0;
+
+    #[inline(always)]
+    fn from_dwords(_: u32, _: u32, uniform: u32) -> Uniform {
+        Uniform(uniform)
+    }
+
+    #[inline(always)]
+    fn prepare(_: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
+        (Vreg::V0, port.scalar::<4>(wave) as u32)
+    }
 }
 
 /// The lane's bit of a mask in scalar registers.
@@ -95,24 +104,24 @@ impl Input for bool {
     const DWORDS: usize = 1;
 
     #[inline(always)]
-    fn from_dwords(low: u32, _: u32) -> bool {
-        low != 0
+    fn from_dwords(low: u32, _: u32, _: u32) -> bool {
+        (low as i32) < 0
     }
 
     #[inline(always)]
-    fn place(host: impl Host, source: &Source, spare: Vreg, wave: &mut Wave) -> Vreg {
-        let mut flags = Lanes::ZERO;
-        host.merge(&mut flags, &Lanes([u32::MAX; LANES]), source.scalar::<8>(wave));
-        wave[spare] = flags;
-        spare
+    fn prepare(host: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
+        wave[Vreg::temporary(0)] = host.signs(port.scalar::<8>(wave));
+        (Vreg::temporary(0), 0)
     }
 }
 
-/// What the flag that comes with each lane's result means.
+/// What the sign of the flag that comes with each lane's result means.
 enum Flag {
     Nothing,
     /// It is the lane's bit of the scalar destination.
     Mask,
+    /// It is the opposite of that bit.
+    Complement,
     /// As `Mask`, but turned over if the third source, a constant, is all ones.
     Comparison,
     /// The result is not to be trusted, and the operation's exact form must run instead.
@@ -126,7 +135,8 @@ trait Output {
     const DWORDS: usize;
     const FLAG: Flag;
 
-    fn bits_and_flag(self) -> (u64, bool);
+    /// The low dword, the high dword and the flag.
+    fn dwords(self) -> [u32; 3];
 }
 
 /// A result, and whether it is right.
@@ -135,6 +145,12 @@ struct Provided<T>(T, bool);
 /// A source of a division, and whether it is right to leave it unscaled.
 struct Unscaled<T>(T, bool);
 
+/// A sum, and whether it has no carry. Hosts are quicker to find that than the opposite.
+struct Fits(u32, bool);
+
+/// A sum, and a dword whose sign is its carry.
+struct Carrying(u32, u32);
+
 macro_rules! outputs {
     ($($ty:ty, $dwords:literal, $flag:ident, |$value:pat_param| $parts:expr;)*) => {
         $(impl Output for $ty {
@@ -142,7 +158,7 @@ macro_rules! outputs {
             const FLAG: Flag = Flag::$flag;
 
             #[inline(always)]
-            fn bits_and_flag(self) -> (u64, bool) {
+            fn dwords(self) -> [u32; 3] {
                 let $value = self;
                 $parts
             }
@@ -150,24 +166,31 @@ macro_rules! outputs {
     };
 }
 
+#[inline(always)]
+fn split(bits: u64, flag: bool) -> [u32; 3] {
+    [bits as u32, (bits >> 32) as u32, if flag { u32::MAX } else { 0 }]
+}
+
 // Which NaN a host gives depends on its make, and on the order that the compiler chose.
 outputs! {
-    bool, 0, Comparison, |holds| (0, holds);
-    u16, 1, Nothing, |value| (value as u64, false);
-    i16, 1, Nothing, |value| (value as u16 as u64, false);
-    u32, 1, Nothing, |value| (value as u64, false);
-    i32, 1, Nothing, |value| (value as u32 as u64, false);
-    u64, 2, Nothing, |value| (value, false);
-    i64, 2, Nothing, |value| (value as u64, false);
-    (u32, bool), 1, Mask, |(value, carry)| (value as u64, carry);
-    (u64, bool), 2, Mask, |parts| parts;
-    f32, 1, Declined, |value| (value.to_bits() as u64, value.is_nan());
-    f64, 2, Declined, |value| (value.to_bits(), value.is_nan());
-    Provided<u32>, 1, Declined, |Provided(bits, right)| (bits as u64, !right);
-    Provided<f32>, 1, Declined, |Provided(value, right)| (value.to_bits() as u64, !right);
-    Provided<f64>, 2, Declined, |Provided(value, right)| (value.to_bits(), !right);
-    Unscaled<u32>, 1, Scaled, |Unscaled(bits, right)| (bits as u64, !right);
-    Unscaled<u64>, 2, Scaled, |Unscaled(bits, right)| (bits, !right);
+    bool, 0, Comparison, |holds| split(0, holds);
+    u16, 1, Nothing, |value| [value as u32, 0, 0];
+    i16, 1, Nothing, |value| [value as u16 as u32, 0, 0];
+    u32, 1, Nothing, |value| [value, 0, 0];
+    i32, 1, Nothing, |value| [value as u32, 0, 0];
+    u64, 2, Nothing, |value| split(value, false);
+    i64, 2, Nothing, |value| split(value as u64, false);
+    Halves, 2, Nothing, |[low, high]| [low, high, 0];
+    Fits, 1, Complement, |Fits(sum, fits)| split(sum as u64, fits);
+    Carrying, 1, Mask, |Carrying(sum, carry)| [sum, 0, carry];
+    (u64, bool), 2, Mask, |(sum, carry)| split(sum, carry);
+    f32, 1, Declined, |value| split(value.to_bits() as u64, value.is_nan());
+    f64, 2, Declined, |value| split(value.to_bits(), value.is_nan());
+    Provided<u32>, 1, Declined, |Provided(bits, right)| split(bits as u64, !right);
+    Provided<f32>, 1, Declined, |Provided(value, right)| split(value.to_bits() as u64, !right);
+    Provided<f64>, 2, Declined, |Provided(value, right)| split(value.to_bits(), !right);
+    Unscaled<u32>, 1, Scaled, |Unscaled(bits, right)| split(bits as u64, !right);
+    Unscaled<u64>, 2, Scaled, |Unscaled(bits, right)| split(bits, !right);
 }
 
 /// Every lane is computed before any is written, since the destination may be a source.
@@ -178,46 +201,64 @@ fn apply<A: Input, B: Input, C: Input, R: Output>(
     wave: &mut Wave,
     function: impl Fn(A, B, C) -> R,
 ) {
-    let operands = &op.operands;
-    let a = A::place(host, &operands.sources[0], Vreg::temporary(0), wave);
-    let b = B::place(host, &operands.sources[1], Vreg::temporary(2), wave);
-    let c = C::place(host, &operands.sources[2], Vreg::temporary(4), wave);
+    let ports = &op.ports;
+    let enabled = ports.enabled_lanes(wave);
+    if R::DWORDS > 0 && enabled != u64::MAX && enabled != Ports::write_mask(wave) {
+        return run_with_new_mask(op, wave);
+    }
+    let (a, a_uniform) = A::prepare(host, &ports.sources[0], wave);
+    let (b, b_uniform) = B::prepare(host, &ports.sources[1], wave);
+    let (c, c_uniform) = C::prepare(host, &ports.sources[2], wave);
     let (a, a_high) = (&wave[a].0, &wave[a.plus(1)].0);
     let (b, b_high) = (&wave[b].0, &wave[b.plus(1)].0);
     let (c, c_high) = (&wave[c].0, &wave[c.plus(1)].0);
     let (mut low, mut high, mut flags) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
     let mut lane = 0;
     while lane < LANES {
-        let (bits, flag) = function(
-            A::from_dwords(a[lane], a_high[lane]),
-            B::from_dwords(b[lane], b_high[lane]),
-            C::from_dwords(c[lane], c_high[lane]),
+        let dwords = function(
+            A::from_dwords(a[lane], a_high[lane], a_uniform),
+            B::from_dwords(b[lane], b_high[lane], b_uniform),
+            C::from_dwords(c[lane], c_high[lane], c_uniform),
         )
-        .bits_and_flag();
-        low.0[lane] = bits as u32;
+        .dwords();
+        low.0[lane] = dwords[0];
         if R::DWORDS == 2 {
-            high.0[lane] = (bits >> 32) as u32;
+            high.0[lane] = dwords[1];
         }
         if !matches!(R::FLAG, Flag::Nothing) {
-            flags.0[lane] = if flag { u32::MAX } else { 0 };
+            flags.0[lane] = dwords[2];
         }
         lane += 1;
     }
-    let enabled = operands.enabled_lanes(wave);
     match R::FLAG {
         Flag::Declined | Flag::Scaled if host.any(&flags, enabled) => return op.run_rare(wave),
-        Flag::Scaled => wave.set_pair(operands.sdst, 0),
         Flag::Declined | Flag::Nothing => {}
-        Flag::Mask => wave.set_pair(operands.sdst, host.mask(&flags) & enabled),
-        Flag::Comparison => {
-            let inverted = operands.sources[2].scalar::<8>(wave);
-            wave.set_pair(operands.sdst, (host.mask(&flags) ^ inverted) & enabled);
-        }
+        Flag::Scaled => wave.set_pair(ports.sdst, 0),
+        Flag::Mask => wave.set_pair(ports.sdst, host.mask(&flags) & enabled),
+        Flag::Complement => wave.set_pair(ports.sdst, !host.mask(&flags) & enabled),
+        Flag::Comparison => wave.set_pair(ports.sdst, (host.mask(&flags) ^ ports.sources[2].constant) & enabled),
     }
     if R::DWORDS > 0 {
-        host.merge(&mut wave[operands.vdst], &low, enabled);
+        write(host, wave, ports.vdst.register(), &low, enabled);
     }
     if R::DWORDS > 1 {
-        host.merge(&mut wave[operands.vdst.plus(1)], &high, enabled);
+        write(host, wave, ports.vdst.register().plus(1), &high, enabled);
     }
+}
+
+#[inline(always)]
+fn write(host: impl Host, wave: &mut Wave, register: Vreg, result: &Lanes, enabled: u64) {
+    if enabled == u64::MAX {
+        host.copy(&mut wave[register], result);
+    } else {
+        host.blend(wave, register, result, Ports::WRITE_MASK);
+    }
+}
+
+/// Kernels jump here instead of calling, so that they need no stack frame.
+#[cold]
+#[inline(never)]
+fn run_with_new_mask(op: &Op, wave: &mut Wave) {
+    Ports::set_write_mask(wave, op.ports.enabled_lanes(wave));
+    op.run(wave);
 }

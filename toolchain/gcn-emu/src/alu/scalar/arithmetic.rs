@@ -73,10 +73,10 @@ macro_rules! instructions {
         pub(super) fn kernel(opcode: Opcode) -> Option<Kernel> {
             match opcode {
                 $($($opcode)|+ => Some(Kernel::portable(|op: &Op, wave: &mut Wave| {
-                    let [$($source,)* ..] = &op.operands.sources;
+                    let [$($source,)* ..] = &op.ports.sources;
                     $(let $source = $source.scalar::<{ size_of::<$ty>() }>(wave) as $ty;)*
                     $($(let $state = $state(op, wave);)*)?
-                    $effect.apply(wave, op.operands.sdst);
+                    $effect.apply(wave, op.ports.sdst);
                 })),)*
                 _ => None,
             }
@@ -96,7 +96,7 @@ fn exec(_: &Op, wave: &Wave) -> u64 {
 
 #[inline(always)]
 fn old(op: &Op, wave: &Wave) -> u64 {
-    wave.pair(op.operands.sdst)
+    wave.pair(op.ports.sdst)
 }
 
 instructions! {

@@ -1,0 +1,31 @@
+//! Quicker forms of moves and shifts, for a value or a count that is the same in all lanes.
+
+use gcn_isa::{Opcode, op};
+
+use super::integer::funnel;
+use super::{Halves, Uniform, lanewise};
+use crate::alu::operands::Source;
+use crate::alu::{Kernel, Level};
+
+pub(in crate::alu) fn kernel(level: Level, opcode: Opcode, sources: [Source; 3]) -> Option<Kernel> {
+    let [first, _, third] = sources.map(|source| !matches!(source, Source::Vector(_)));
+    // Then a 64-bit shift moves no whole dword.
+    let short = matches!(sources[0], Source::Constant([by, _]) if by % 64 < 32);
+    Some(match opcode {
+        op::v_mov_b32 if first => lanewise!(level, |a: Uniform| a.0),
+        op::v_lshlrev_b32 if first => lanewise!(level, |by: Uniform, a: u32| a.wrapping_shl(by.0)),
+        op::v_lshrrev_b32 if first => lanewise!(level, |by: Uniform, a: u32| a.wrapping_shr(by.0)),
+        op::v_ashrrev_i32 if first => lanewise!(level, |by: Uniform, a: i32| a.wrapping_shr(by.0)),
+        op::v_alignbit_b32 if third && sources[0] == sources[1] => {
+            lanewise!(level, |a: u32, _: (), by: Uniform| a.rotate_right(by.0))
+        }
+        op::v_alignbit_b32 if third => lanewise!(level, |high: u32, low: u32, by: Uniform| funnel(high, low, by.0)),
+        op::v_lshlrev_b64 if short => lanewise!(level, |by: Uniform, a: Halves| {
+            [a[0].wrapping_shl(by.0), a[1].wrapping_shl(by.0) | (a[0] >> 1).wrapping_shr(!by.0)]
+        }),
+        op::v_lshrrev_b64 if short => {
+            lanewise!(level, |by: Uniform, a: Halves| [funnel(a[1], a[0], by.0), a[1].wrapping_shr(by.0)])
+        }
+        _ => return None,
+    })
+}
