@@ -3,14 +3,14 @@
 use gcn_isa::{Bank, Field, Instruction, Operand, OperandType, Role, Traits};
 
 use super::Op;
-use crate::wave::{Sreg, Vreg, Wave};
+use crate::wave::{LANES, Sreg, Vreg, Wave};
 
 pub(super) const SOURCE_ROLES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 
 /// Scalar temporaries lie where the operand codes name constants. These three pairs are for sources.
 const DERIVED: Sreg = Sreg(128);
-/// The lanes that DPP lets an instruction write.
-pub(super) const DPP_LANES: Sreg = Sreg(134);
+/// The lanes that an instruction writes, where those are not EXEC's.
+pub(super) const OWN_LANES: Sreg = Sreg(134);
 /// A lane mask that nothing reads.
 pub(super) const DISCARDED: Sreg = Sreg(136);
 /// A pair that nothing writes.
@@ -77,6 +77,13 @@ impl Source {
         u64::from(low) | u64::from(high) << 32
     }
 
+    /// [`Self::in_lane`] for every lane.
+    pub(super) fn in_lanes(self, wave: &Wave) -> [u64; LANES] {
+        let Source::Vector(register) = self else { return [self.scalar::<8>(wave); LANES] };
+        let (low, high) = (&wave[register], &wave[register.plus(1)]);
+        std::array::from_fn(|lane| u64::from(low[lane]) | u64::from(high[lane]) << 32)
+    }
+
     /// The value of a source of 4 or 8 bytes that is no vector.
     #[inline(always)]
     pub(super) fn scalar<const BYTES: usize>(&self, wave: &Wave) -> u64 {
@@ -129,8 +136,8 @@ pub(super) struct Operands {
     pub(super) vdst: Vreg,
     /// A scalar result, or the lane mask that a vector step writes.
     pub(super) sdst: Sreg,
-    /// The mask of the lanes that a vector step writes; `None` for all of them.
-    pub(super) enabled: Option<Sreg>,
+    /// The mask of the lanes that a vector step writes.
+    pub(super) enabled: Sreg,
 }
 
 impl Operands {
@@ -138,7 +145,7 @@ impl Operands {
         sources: [Source::constant(0); 3],
         vdst: Vreg::temporary(0),
         sdst: DISCARDED,
-        enabled: Some(Sreg::EXEC),
+        enabled: Sreg::EXEC,
     };
 
     /// The operands as they are written, without modifiers. See [`Source::of`] for `steps`.
@@ -162,13 +169,5 @@ impl Operands {
     pub(super) fn reading(mut self, sources: &[Source]) -> Operands {
         self.sources[..sources.len()].copy_from_slice(sources);
         self
-    }
-
-    #[inline(always)]
-    pub(super) fn enabled_lanes(&self, wave: &Wave) -> u64 {
-        match self.enabled {
-            Some(mask) => wave.pair(mask),
-            None => u64::MAX,
-        }
     }
 }

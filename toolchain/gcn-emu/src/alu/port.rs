@@ -4,21 +4,41 @@
 //! lane. Those registers never hold anything else, so a look at one lane tells whether the value
 //! is still there from last time. In a loop it mostly is.
 
+use std::ops::{Index, IndexMut};
+
 use super::operands::{Operands, Source, ZERO};
+use super::simd::{expand, unlikely};
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
 /// A vector register, kept as its offset in bytes so that finding it takes no shift.
 #[derive(Clone, Copy)]
-pub(super) struct Offset(u32);
+pub(crate) struct Offset(u32);
 
 impl Offset {
-    fn of(register: Vreg) -> Offset {
+    pub(super) const fn of(register: Vreg) -> Offset {
         Offset((register.index() * size_of::<Lanes>()) as u32)
     }
 
+    /// The register `count` places on.
     #[inline(always)]
-    pub(super) fn register(self) -> Vreg {
-        Vreg::V0.plus(self.0 as usize / size_of::<Lanes>())
+    pub(super) fn plus(self, count: usize) -> Offset {
+        Offset(self.0.wrapping_add((count * size_of::<Lanes>()) as u32))
+    }
+}
+
+impl Index<Offset> for Wave {
+    type Output = Lanes;
+
+    #[inline(always)]
+    fn index(&self, offset: Offset) -> &Lanes {
+        &self.vectors[offset.0 as usize / size_of::<Lanes>() % Vreg::COUNT]
+    }
+}
+
+impl IndexMut<Offset> for Wave {
+    #[inline(always)]
+    fn index_mut(&mut self, offset: Offset) -> &mut Lanes {
+        &mut self.vectors[offset.0 as usize / size_of::<Lanes>() % Vreg::COUNT]
     }
 }
 
@@ -32,7 +52,6 @@ pub(super) struct Port {
     /// The value of a uniform source is this, or-ed with `register`.
     pub(super) constant: u64,
     register: Sreg,
-    uniform: bool,
     pub(super) lanes: Offset,
 }
 
@@ -40,7 +59,7 @@ impl Port {
     fn new(source: Source, index: usize) -> Port {
         let (register, constant) = match source {
             Source::Vector(register) => {
-                return Port { constant: 0, register: ZERO, uniform: false, lanes: Offset::of(register) };
+                return Port { constant: 0, register: ZERO, lanes: Offset::of(register) };
             }
             Source::Scalar(register) => (register, 0),
             Source::Constant([low, high]) => (ZERO, u64::from(low) | u64::from(high) << 32),
@@ -48,7 +67,7 @@ impl Port {
         // One is left over for the high half of the last.
         let spare = (constant ^ u64::from(register.0)) % (SPARES_PER_SOURCE as u64 - 1);
         let lanes = Offset::of(SPARES.plus(2 + index * SPARES_PER_SOURCE + spare as usize));
-        Port { constant, register, uniform: true, lanes }
+        Port { constant, register, lanes }
     }
 
     /// The value of a uniform source of 4 or 8 bytes.
@@ -59,21 +78,6 @@ impl Port {
             _ => (wave[self.register] | self.constant as u32).into(),
         }
     }
-
-    /// Sees to it that `lanes` holds the source.
-    #[inline(always)]
-    pub(super) fn spread(&self, dwords: usize, wave: &mut Wave) {
-        if !self.uniform {
-            return;
-        }
-        for dword in 0..dwords {
-            let value = wave[self.register.plus(dword)] | (self.constant >> (32 * dword)) as u32;
-            let lanes = &mut wave[self.lanes.register().plus(dword)];
-            if lanes[0] != value {
-                lanes.0 = [value; LANES];
-            }
-        }
-    }
 }
 
 /// What a kernel reads and writes. See [`Operands`].
@@ -82,9 +86,9 @@ pub(super) struct Ports {
     pub(super) sources: [Port; 3],
     pub(super) vdst: Offset,
     pub(super) sdst: Sreg,
-    enabled: Sreg,
-    /// -1 if all lanes are written, else 0.
-    forced: i8,
+    pub(super) enabled: Sreg,
+    /// A bit for each source that is uniform.
+    pub(super) uniform: u8,
 }
 
 impl From<Operands> for Ports {
@@ -93,19 +97,33 @@ impl From<Operands> for Ports {
             sources: std::array::from_fn(|index| Port::new(operands.sources[index], index)),
             vdst: Offset::of(operands.vdst),
             sdst: operands.sdst,
-            enabled: operands.enabled.unwrap_or(ZERO),
-            forced: -i8::from(operands.enabled.is_none()),
+            enabled: operands.enabled,
+            uniform: (0..3)
+                .map(|index| {
+                    u8::from(!matches!(operands.sources[index], Source::Vector(_))) << index
+                })
+                .sum(),
         }
     }
 }
 
 impl Ports {
     /// All ones in the lanes of the mask that was last given to [`Self::set_write_mask`].
-    pub(super) const WRITE_MASK: Vreg = SPARES;
+    pub(super) const WRITE_MASK: Offset = Offset::of(SPARES);
 
+    /// Sees to it that a source's `lanes` hold it, if it is uniform.
     #[inline(always)]
-    pub(super) fn enabled_lanes(&self, wave: &Wave) -> u64 {
-        wave.pair(self.enabled) | self.forced as u64
+    pub(super) fn spread(&self, index: usize, dwords: usize, wave: &mut Wave) {
+        let (port, mut dword) = (&self.sources[index], 0);
+        while dword < dwords && self.uniform >> index & 1 == 1 {
+            let value = wave[port.register.plus(dword)] | (port.constant >> (32 * dword)) as u32;
+            let lanes = &mut wave[port.lanes.plus(dword)].0;
+            if lanes[0] != value {
+                unlikely();
+                *lanes = [value; LANES];
+            }
+            dword += 1;
+        }
     }
 
     /// The mask that [`Self::WRITE_MASK`] stands for.
@@ -116,7 +134,7 @@ impl Ports {
     }
 
     pub(super) fn set_write_mask(wave: &mut Wave, mask: u64) {
-        wave[Self::WRITE_MASK] = super::simd::expand(mask);
+        wave[Self::WRITE_MASK] = expand(mask);
         wave[SPARES.plus(1)][..2].copy_from_slice(&[mask as u32, (mask >> 32) as u32]);
     }
 }

@@ -5,7 +5,8 @@
 
 use std::sync::OnceLock;
 
-use crate::wave::{LANES, Lanes, Vreg, Wave};
+use super::port::{Offset, Ports};
+use crate::wave::{LANES, Lanes, Wave};
 
 /// A set of vector instructions. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,10 +118,10 @@ pub(crate) trait Host: Copy {
         self.merge(into, from, u64::MAX);
     }
 
-    /// Copies the lanes of `from` in which the register `mask` is all ones. The others are zero.
+    /// Copies the lanes of `from` that are in [`Ports::WRITE_MASK`].
     #[inline(always)]
-    fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
-        blend(wave, into, from, mask);
+    fn blend(self, wave: &mut Wave, into: Offset, from: &Lanes) {
+        blend(wave, into, from);
     }
 
     /// Lanes that are negative where `mask` has a bit.
@@ -139,6 +140,27 @@ pub(crate) trait Host: Copy {
     fn any(self, flags: &Lanes, among: u64) -> bool {
         self.mask(flags) & among != 0
     }
+
+    /// Whether a lane of `among` holds a float that is NaN.
+    #[inline(always)]
+    fn any_nan(self, floats: &Lanes, among: u64) -> bool {
+        self.any(&nans(floats), among)
+    }
+}
+
+/// Marks a path as the unlikely one, so that the other needs no jump.
+#[cold]
+#[inline(always)]
+pub(super) fn unlikely() {}
+
+#[inline(always)]
+fn nans(floats: &Lanes) -> Lanes {
+    let (mut flags, mut lane) = (Lanes::ZERO, 0);
+    while lane < LANES {
+        flags.0[lane] = if f32::from_bits(floats.0[lane]).is_nan() { u32::MAX } else { 0 };
+        lane += 1;
+    }
+    flags
 }
 
 #[derive(Clone, Copy)]
@@ -150,9 +172,16 @@ impl Host for Portable {
         if mask == u64::MAX { *into = *from } else { merge_some(into, from, mask) }
     }
 
+    #[inline(always)]
+    fn any(self, flags: &Lanes, among: u64) -> bool {
+        (flags.iter().fold(0, |all, flag| all | flag) as i32) < 0 && self.mask(flags) & among != 0
+    }
+
     #[inline(never)]
     fn mask(self, flags: &Lanes) -> u64 {
-        let half = |flags: &[u32]| flags.iter().zip(BITS).fold(0, |all, (&f, bit)| all | (f as i32 >> 31) as u32 & bit);
+        let half = |flags: &[u32]| {
+            flags.iter().zip(BITS).fold(0, |all, (&f, bit)| all | (f as i32 >> 31) as u32 & bit)
+        };
         u64::from(half(&flags[..LANES / 2])) | u64::from(half(&flags[LANES / 2..])) << 32
     }
 }
@@ -173,8 +202,8 @@ pub(super) fn expand(mask: u64) -> Lanes {
 }
 
 #[inline(never)]
-fn blend(wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
-    let mask = wave[mask];
+fn blend(wave: &mut Wave, into: Offset, from: &Lanes) {
+    let mask = wave[Ports::WRITE_MASK];
     for (lane, into) in wave[into].iter_mut().enumerate() {
         *into = from[lane] & mask[lane] | *into & !mask[lane];
     }
@@ -196,7 +225,7 @@ pub(crate) mod x86 {
 
     use bytemuck::{cast_mut, cast_ref};
 
-    use super::{Host, Lanes, Vreg, Wave};
+    use super::{Host, Lanes, Offset, Ports, Wave};
 
     #[derive(Clone, Copy)]
     pub(crate) struct Avx2(());
@@ -221,7 +250,49 @@ pub(crate) mod x86 {
         }
     }
 
+    /// `vblendvps`. The compiler would turn its intrinsic and the store that follows into
+    /// `vmaskmovps`, which is several times slower on AMD's processors.
+    #[target_feature(enable = "avx2")]
+    #[inline]
+    fn select(positive: __m256, negative: __m256, signs: __m256) -> __m256 {
+        let chosen;
+        // SAFETY: the instruction touches only these registers.
+        unsafe {
+            std::arch::asm!(
+                "vblendvps {}, {}, {}, {}",
+                lateout(ymm_reg) chosen,
+                in(ymm_reg) positive,
+                in(ymm_reg) negative,
+                in(ymm_reg) signs,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        chosen
+    }
+
     impl Host for Avx2 {
+        #[inline(always)]
+        fn any_nan(self, floats: &Lanes, among: u64) -> bool {
+            let &[a, b, c, d, e, f, g, h] = cast_ref::<_, [__m256; 8]>(floats);
+            // SAFETY: `self` proves that the host has AVX2.
+            let some = unsafe {
+                let first = _mm256_or_ps(
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(a, b),
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(c, d),
+                );
+                let second = _mm256_or_ps(
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(e, f),
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(g, h),
+                );
+                _mm256_movemask_ps(_mm256_or_ps(first, second))
+            };
+            if some == 0 {
+                return false;
+            }
+            super::unlikely();
+            self.mask(&super::nans(floats)) & among != 0
+        }
+
         #[inline(always)]
         fn merge(self, into: &mut Lanes, from: &Lanes, mask: u64) {
             let (into, from): (&mut [__m256; 8], &[__m256; 8]) = (cast_mut(into), cast_ref(from));
@@ -231,17 +302,21 @@ pub(crate) mod x86 {
             }
             for part in 0..8 {
                 // SAFETY: `self` proves that the host has AVX2.
-                into[part] = unsafe { _mm256_blendv_ps(into[part], from[part], self.signs_of_part(mask, part)) };
+                into[part] =
+                    unsafe { select(into[part], from[part], self.signs_of_part(mask, part)) };
             }
         }
 
         #[inline(always)]
-        fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
+        fn blend(self, wave: &mut Wave, into: Offset, from: &Lanes) {
             for part in 0..8 {
-                let [from, mask] = [cast_ref::<_, [__m256; 8]>(from)[part], cast_ref::<_, [__m256; 8]>(&wave[mask])[part]];
+                let [from, mask] = [
+                    cast_ref::<_, [__m256; 8]>(from)[part],
+                    cast_ref::<_, [__m256; 8]>(&wave[Ports::WRITE_MASK])[part],
+                ];
                 let into = &mut cast_mut::<_, [__m256; 8]>(&mut wave[into])[part];
                 // SAFETY: `self` proves that the host has AVX2.
-                *into = unsafe { _mm256_blendv_ps(*into, from, mask) };
+                *into = unsafe { select(*into, from, mask) };
             }
         }
 
@@ -257,11 +332,13 @@ pub(crate) mod x86 {
         #[inline(always)]
         fn mask(self, flags: &Lanes) -> u64 {
             let mut mask = 0;
-            for (half, &[a, b, c, d]) in cast_ref::<_, [[__m256i; 4]; 2]>(flags).iter().enumerate() {
+            for (half, &[a, b, c, d]) in cast_ref::<_, [[__m256i; 4]; 2]>(flags).iter().enumerate()
+            {
                 // SAFETY: `self` proves that the host has AVX2.
                 let signs = unsafe {
                     // Packing keeps the signs, but works within each 128 bits.
-                    let bytes = _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+                    let bytes =
+                        _mm256_packs_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
                     let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
                     _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order))
                 };
@@ -296,8 +373,8 @@ pub(crate) mod x86 {
 
     impl Host for Avx512 {
         #[inline(always)]
-        fn blend(self, wave: &mut Wave, into: Vreg, from: &Lanes, mask: Vreg) {
-            let mask = self.mask(&wave[mask]);
+        fn blend(self, wave: &mut Wave, into: Offset, from: &Lanes) {
+            let mask = Ports::write_mask(wave);
             self.merge(&mut wave[into], from, mask);
         }
 

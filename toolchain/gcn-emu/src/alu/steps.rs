@@ -65,14 +65,16 @@ impl Steps {
         Some(())
     }
 
+    /// A temporary that holds `lanes`.
+    pub(super) fn constant_lanes(&mut self, lanes: Lanes) -> Source {
+        let register = self.temporaries(1);
+        self.ops.push(Op::from_fn(move |wave| wave[register] = lanes));
+        register.into()
+    }
+
     /// Adds an operation whose result goes to a new temporary.
     pub(super) fn compute(&mut self, opcode: Opcode, sources: &[Source]) -> Option<Source> {
-        let mut operands =
-            Operands { vdst: self.temporaries(2), ..Operands::NONE }.reading(sources);
-        // Floats in idle lanes could make a kernel decline. Integers are quicker in all lanes.
-        if !opcode.parameters().iter().any(|parameter| parameter.ty.is_float()) {
-            operands.enabled = None;
-        }
+        let operands = Operands { vdst: self.temporaries(2), ..Operands::NONE }.reading(sources);
         self.push(opcode, operands)?;
         Some(operands.vdst.into())
     }
@@ -135,7 +137,7 @@ impl Steps {
             return Some(Source::Constant(dwords));
         }
         let copy = self.temporaries(2);
-        let into = |dword| Operands { vdst: copy.plus(dword), enabled: None, ..Operands::NONE };
+        let into = |dword| Operands { vdst: copy.plus(dword), ..Operands::NONE };
         if last == 1 {
             self.push(op::v_mov_b32, into(0).reading(&[source]))?;
         }

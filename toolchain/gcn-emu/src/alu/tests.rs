@@ -120,12 +120,21 @@ fn quick_forms_give_the_bits_of_exact_ones() {
 fn forms_for_a_uniform_source_agree_with_the_general_ones() {
     let (mut wave, mut random, mut compared) = (Wave::boxed(), Random(3), 0);
     for (opcode, level) in Opcode::all().flat_map(|opcode| LEVELS.map(|level| (opcode, level))) {
-        for (index, count) in [0, 2].into_iter().flat_map(|index| [0, 1, 31, 32, 63, 65].map(|count| (index, count))) {
+        for (index, count) in
+            (0..3).flat_map(|index| [0, 1, 31, 32, 63, 65].map(|count| (index, count)))
+        {
             let mut operands = OPERANDS;
             operands.sources[index] = count.into();
             if let Some(special) = fast::uniform::kernel(level, opcode, operands.sources) {
                 let general = Op::new(fast::integer::kernel(level, opcode).unwrap(), operands);
-                assert_same(opcode, 0, &Op::new(special, operands), &general, &mut wave, &mut random);
+                assert_same(
+                    opcode,
+                    0,
+                    &Op::new(special, operands),
+                    &general,
+                    &mut wave,
+                    &mut random,
+                );
                 compared += 1;
             }
         }

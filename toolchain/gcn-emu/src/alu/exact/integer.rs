@@ -76,11 +76,6 @@ operations! {
     v_dot8_u32_u4 (a: u32, b: u32, c: u32) -> u32 => dot(a, b, 4, unsigned) + c;
     v_dot8_i32_i4 (a: u32, b: u32, c: i32) -> i32 => dot(a, b, 4, signed) + c;
 
-    v_min_u16 (a: u16, b: u16) -> u16 => a.min(b);
-    v_min_i16 (a: i16, b: i16) -> i16 => a.min(b);
-    v_max_u16 (a: u16, b: u16) -> u16 => a.max(b);
-    v_max_i16 (a: i16, b: i16) -> i16 => a.max(b);
-
     v_sad_u8 (a: u32, b: u32, c: u32) -> u32 => differences(a, b, 8, false) + c;
     v_msad_u8 (a: u32, b: u32, c: u32) -> u32 => differences(a, b, 8, true) + c;
     v_sad_hi_u8 (a: u32, b: u32, c: u32) -> u32 => (differences(a, b, 8, false) << 16) + c;
@@ -95,8 +90,6 @@ operations! {
 
     v_bfm_b32 (width: u32, offset: u32) -> u32 => ((1 << (width & 31)) - 1) << (offset & 31);
     v_ffbh_i32 (a: i32) -> u32 => first_bit_unlike_sign(a as i32).into();
-    v_mbcnt_lo_u32_b32 (mask: u32, b: u32; lane) -> u32 => below(mask, lane) + b;
-    v_mbcnt_hi_u32_b32 (mask: u32, b: u32; lane) -> u32 => below(mask << 32, lane) + b;
     v_screen_partition_4se_b32 (a: u8) -> u32 => (SHADER_ENGINES[a as usize / 16] >> (60 - a % 16 * 4) & 0xf).into();
 }
 
@@ -143,8 +136,4 @@ fn differences(a: i128, reference: i128, width: u32, masked: bool) -> i128 {
         .filter(|&n| !masked || unsigned(reference, width, n) != 0)
         .map(|n| (unsigned(a, width, n) - unsigned(reference, width, n)).abs())
         .sum()
-}
-
-fn below(mask: i128, lane: usize) -> i128 {
-    (mask as u64 & ((1 << lane) - 1)).count_ones().into()
 }

@@ -19,10 +19,12 @@ pub(super) struct Lane {
 }
 
 impl Lane {
+    #[inline]
     pub(super) fn value(&self, source: usize) -> f64 {
         self.input.value(self.bits[source])
     }
 
+    #[inline]
     pub(super) fn values(&self) -> [f64; 3] {
         [self.value(0), self.value(1), self.value(2)]
     }

@@ -18,9 +18,9 @@ fn run(
     function: &dyn Fn([u64; 3], usize) -> (u64, bool),
 ) {
     let mut mask = 0;
-    for lane in lanes_of(operands.enabled_lanes(wave)) {
-        let (bits, flag) =
-            function(operands.sources.map(|source| source.in_lane(wave, lane)), lane);
+    let [a, b, c] = operands.sources.map(|source| source.in_lanes(wave));
+    for lane in lanes_of(wave.pair(operands.enabled)) {
+        let (bits, flag) = function([a[lane], b[lane], c[lane]], lane);
         wave[operands.vdst][lane] = bits as u32;
         if wide {
             wave[operands.vdst.plus(1)][lane] = (bits >> 32) as u32;

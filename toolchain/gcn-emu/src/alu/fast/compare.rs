@@ -2,7 +2,7 @@
 
 use gcn_isa::OperandType;
 
-use super::lanewise;
+use super::{Halves, lanewise};
 use crate::alu::float::flush;
 use crate::alu::{Kernel, Level};
 
@@ -36,11 +36,15 @@ pub(in crate::alu) fn kernel(level: Level, relation: Relation, number: Number) -
     match (relation, number) {
         (Never, _) => lanewise!(level, |_: ()| false),
         (Equal, U32 | I32) => lanewise!(level, |a: u32, b: u32| a == b),
-        (Equal, U64 | I64) => lanewise!(level, |a: u64, b: u64| a == b),
+        (Equal, U64 | I64) => {
+            lanewise!(level, |a: Halves, b: Halves| (a[0] == b[0]) & (a[1] == b[1]))
+        }
         (_, U32) => lanewise!(level, |a: u32, b: u32| a < b),
         (_, I32) => lanewise!(level, |a: i32, b: i32| a < b),
-        (_, U64) => lanewise!(level, |a: u64, b: u64| a < b),
-        (_, I64) => lanewise!(level, |a: i64, b: i64| a < b),
+        (_, U64) => lanewise!(level, |a: Halves, b: Halves| is_less(a, b, a[1] < b[1])),
+        (_, I64) => {
+            lanewise!(level, |a: Halves, b: Halves| is_less(a, b, (a[1] as i32) < b[1] as i32))
+        }
         (Less, F32) => lanewise!(level, |a: f32, b: f32| a < b),
         (Equal, F32) => lanewise!(level, |a: f32, b: f32| a == b),
         (LessOrEqual, F32) => lanewise!(level, |a: f32, b: f32| a <= b),
@@ -58,6 +62,11 @@ pub(in crate::alu) fn kernel(level: Level, relation: Relation, number: Number) -
         (LessOrGreater, F64) => lanewise!(level, |a: f64, b: f64| (a < b) | (a > b)),
         (Ordered, F64) => lanewise!(level, |a: f64, b: f64| !a.is_nan() & !b.is_nan()),
     }
+}
+
+#[inline(always)]
+fn is_less(a: Halves, b: Halves, high_is_less: bool) -> bool {
+    high_is_less | (a[1] == b[1]) & (a[0] < b[0])
 }
 
 /// Whether the first source is in one of the classes that the second lists.

@@ -39,6 +39,15 @@ impl Element {
         }
     }
 
+    /// The third source of [`Self::kernel`].
+    pub(in crate::alu) fn least(self, flushes: bool) -> u32 {
+        match self {
+            _ if !flushes => 0,
+            Element::F16 => half_to_single(Format::HALF.smallest_normal() as u32).to_bits(),
+            _ => f32::MIN_POSITIVE.to_bits(),
+        }
+    }
+
     /// The kernel's sources are a dword, the element's lowest bit, and a magnitude below which
     /// a 16-bit or 32-bit float counts as zero.
     pub(in crate::alu) fn kernel(self, level: Level) -> Kernel {

@@ -80,6 +80,11 @@ operations! {
 
     /// These decline denormals, unless flushing would make no difference.
     fn single_in_any_mode {
+        v_med3_f32 |a: f32, b: f32, c: f32| {
+            let [x, y, z] = [ordered(a.to_bits()), ordered(b.to_bits()), ordered(c.to_bits())];
+            let median = ordered(x.min(y).max(x.max(y).min(z)) as u32);
+            Provided(median as u32, is_ordinary(a) & is_ordinary(b) & is_ordinary(c))
+        };
         v_cvt_f32_i32 |a: i32| (a as f32).to_bits();
         v_cvt_f32_u32 |a: u32| (a as f32).to_bits();
         v_cvt_i32_f32 |a: f32| truncate(a.into(), i32::MIN.into(), i32::MAX.into());
@@ -105,6 +110,8 @@ operations! {
         v_add_f64 |a: f64, b: f64| a + b;
         v_mul_f64 |a: f64, b: f64| a * b;
         v_fma_f64 |a: f64, b: f64, c: f64| a.mul_add(b, c);
+        v_min_f64 |a: f64, b: f64| Provided(if a < b { a } else { b }, differ_or_match(a, b));
+        v_max_f64 |a: f64, b: f64| Provided(if a > b { a } else { b }, differ_or_match(a, b));
         v_rcp_f64 |a: f64| 1.0 / a;
         v_rsq_f64 |a: f64| 1.0 / a.sqrt();
         v_rndne_f64 |a: f64| a.round_ties_even();
@@ -124,6 +131,9 @@ operations! {
 
         v_cvt_f32_f16 |a: u32| half_to_single(a);
         v_cvt_f16_f32 |a: f32| half(a);
+        v_pack_b32_f16 |a: u32, b: u32| a & 0xffff | b << 16;
+        v_min_f16 |a: u32, b: u32| half_extreme(a, b, ordered(a << 16) < ordered(b << 16));
+        v_max_f16 |a: u32, b: u32| half_extreme(a, b, ordered(a << 16) > ordered(b << 16));
         // A float has over twice the bits of a half, so rounding these twice does no harm.
         v_add_f16 |a: u32, b: u32| half(half_to_single(a) + half_to_single(b));
         v_sub_f16 |a: u32, b: u32| half(half_to_single(a) - half_to_single(b));
@@ -145,6 +155,23 @@ impl Provided<f32> {
 fn extreme(a: f32, b: f32, wins: bool, tie: u32) -> Provided<f32> {
     let other = if a == b { f32::from_bits(tie) } else { b };
     Provided(if wins { a } else { other }, !a.is_nan() & !b.is_nan())
+}
+
+/// An integer that orders as the float does, with -0 below +0. It is its own inverse.
+#[inline(always)]
+fn ordered(bits: u32) -> i32 {
+    (bits ^ (bits as i32 >> 31) as u32 >> 1) as i32
+}
+
+#[inline(always)]
+fn half_extreme(a: u32, b: u32, wins: bool) -> Provided<u32> {
+    Provided((if wins { a } else { b }) & 0xffff, (a & 0x7fff).max(b & 0x7fff) <= 0x7c00)
+}
+
+/// Whether the two are neither NaN nor zeros of different signs.
+#[inline(always)]
+fn differ_or_match(a: f64, b: f64) -> bool {
+    (a < b) | (a > b) | (a == b) & (a.to_bits() == b.to_bits())
 }
 
 #[inline(always)]

@@ -73,10 +73,8 @@ operations! {
     v_mul_lo_u32 |a: u32, b: u32| a.wrapping_mul(b);
     v_mul_hi_u32 |a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32;
     v_mul_hi_i32 |a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as u32;
-    v_mad_u64_u32 |a: u32, b: u32, c: u64| {
-        let sum = (u64::from(a) * u64::from(b)).wrapping_add(c);
-        (sum, sum < c)
-    };
+    v_mad_u64_u32 |a: u32, b: u32, c: Halves|
+        add_halves([a.wrapping_mul(b), ((u64::from(a) * u64::from(b)) >> 32) as u32], c);
     v_mad_i64_i32 |a: i32, b: i32, c: i64| {
         // The mask gets bit 64 of the true sum, which is its sign.
         let product = i64::from(a) * i64::from(b);
@@ -86,6 +84,10 @@ operations! {
     v_dot2_i32_i16 |a: i32, b: i32, c: i32| dot::<16>(a, b, c);
     v_dot4_i32_i8 |a: i32, b: i32, c: i32| dot::<8>(a, b, c);
 
+    v_min_u16 |a: u16, b: u16| u32::from(a).min(b.into());
+    v_min_i16 |a: i16, b: i16| i32::from(a).min(b.into()) & 0xffff;
+    v_max_u16 |a: u16, b: u16| u32::from(a).max(b.into());
+    v_max_i16 |a: i16, b: i16| i32::from(a).max(b.into()) & 0xffff;
     v_min_u32 |a: u32, b: u32| a.min(b);
     v_min_i32 |a: i32, b: i32| a.min(b);
     v_max_u32 |a: u32, b: u32| a.max(b);
@@ -97,14 +99,36 @@ fn add(a: u32, b: u32) -> Fits {
     Fits(a.wrapping_add(b), a.wrapping_add(b) >= a)
 }
 
+#[inline(always)]
+fn add_three(a: u32, b: u32, carry: bool) -> Carrying<u32> {
+    let sum = a.wrapping_add(b).wrapping_add(carry.into());
+    Carrying(sum, a & b | (a | b) & !sum)
+}
+
+#[inline(always)]
+pub(super) fn add_halves(a: Halves, b: Halves) -> Carrying<Halves> {
+    let Fits(low, fits) = add(a[0], b[0]);
+    let Carrying(high, carry) = add_three(a[1], b[1], !fits);
+    Carrying([low, high], carry)
+}
+
 /// Most of these finish an address, and then no lane has a carry.
 fn add_with_carry(level: Level) -> Kernel {
     kernel!(level, |host, op: Op, wave| match op.ports.sources[2].scalar::<8>(wave) {
-        0 => apply(host, op, wave, #[inline(always)] |a, b, ()| add(a, b)),
-        _ => apply(host, op, wave, #[inline(always)] |a: u32, b: u32, carry: bool| {
-            let sum = a.wrapping_add(b).wrapping_add(carry.into());
-            Carrying(sum, a & b | (a | b) & !sum)
-        }),
+        0 => apply(
+            host,
+            op,
+            wave,
+            #[inline(always)]
+            |a, b, ()| add(a, b)
+        ),
+        _ => apply(
+            host,
+            op,
+            wave,
+            #[inline(always)]
+            |a, b, carry| add_three(a, b, carry)
+        ),
     })
 }
 

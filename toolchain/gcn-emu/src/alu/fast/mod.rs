@@ -10,8 +10,8 @@ pub(super) mod integer;
 pub(super) mod uniform;
 
 use super::Op;
-use super::port::{Port, Ports};
-use super::simd::Host;
+use super::port::{Offset, Port, Ports};
+use super::simd::{Host, unlikely};
 use crate::wave::{LANES, Lanes, Vreg, Wave};
 
 /// The kernel that applies a function of one to three sources to every lane.
@@ -38,6 +38,7 @@ use lanewise;
 
 /// A way to read a source.
 trait Input {
+    /// How many dwords are spread over the lanes if the source is uniform.
     const DWORDS: usize;
 
     /// `uniform` is what [`Self::prepare`] gave.
@@ -45,11 +46,8 @@ trait Input {
 
     /// The first register that holds the source, and a value for all lanes.
     #[inline(always)]
-    fn prepare(_: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
-        if Self::DWORDS > 0 {
-            port.spread(Self::DWORDS, wave);
-        }
-        (port.lanes.register(), 0)
+    fn prepare(_: impl Host, port: &Port, _: &mut Wave) -> (Offset, u32) {
+        (port.lanes, 0)
     }
 }
 
@@ -94,14 +92,14 @@ impl Input for Uniform {
     }
 
     #[inline(always)]
-    fn prepare(_: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
-        (Vreg::V0, port.scalar::<4>(wave) as u32)
+    fn prepare(_: impl Host, port: &Port, wave: &mut Wave) -> (Offset, u32) {
+        (port.lanes, port.scalar::<4>(wave) as u32)
     }
 }
 
 /// The lane's bit of a mask in scalar registers.
 impl Input for bool {
-    const DWORDS: usize = 1;
+    const DWORDS: usize = 0;
 
     #[inline(always)]
     fn from_dwords(low: u32, _: u32, _: u32) -> bool {
@@ -109,9 +107,9 @@ impl Input for bool {
     }
 
     #[inline(always)]
-    fn prepare(host: impl Host, port: &Port, wave: &mut Wave) -> (Vreg, u32) {
+    fn prepare(host: impl Host, port: &Port, wave: &mut Wave) -> (Offset, u32) {
         wave[Vreg::temporary(0)] = host.signs(port.scalar::<8>(wave));
-        (Vreg::temporary(0), 0)
+        (Offset::of(Vreg::temporary(0)), 0)
     }
 }
 
@@ -126,6 +124,8 @@ enum Flag {
     Comparison,
     /// The result is not to be trusted, and the operation's exact form must run instead.
     Declined,
+    /// There is no flag, but a float that is NaN declines.
+    Nan,
     /// As `Declined`. Otherwise the scalar destination is cleared.
     Scaled,
 }
@@ -149,7 +149,7 @@ struct Unscaled<T>(T, bool);
 struct Fits(u32, bool);
 
 /// A sum, and a dword whose sign is its carry.
-struct Carrying(u32, u32);
+struct Carrying<T>(T, u32);
 
 macro_rules! outputs {
     ($($ty:ty, $dwords:literal, $flag:ident, |$value:pat_param| $parts:expr;)*) => {
@@ -182,9 +182,10 @@ outputs! {
     i64, 2, Nothing, |value| split(value as u64, false);
     Halves, 2, Nothing, |[low, high]| [low, high, 0];
     Fits, 1, Complement, |Fits(sum, fits)| split(sum as u64, fits);
-    Carrying, 1, Mask, |Carrying(sum, carry)| [sum, 0, carry];
+    Carrying<Halves>, 2, Mask, |Carrying([low, high], carry)| [low, high, carry];
+    Carrying<u32>, 1, Mask, |Carrying(sum, carry)| [sum, 0, carry];
     (u64, bool), 2, Mask, |(sum, carry)| split(sum, carry);
-    f32, 1, Declined, |value| split(value.to_bits() as u64, value.is_nan());
+    f32, 1, Nan, |value| [value.to_bits(), 0, 0];
     f64, 2, Declined, |value| split(value.to_bits(), value.is_nan());
     Provided<u32>, 1, Declined, |Provided(bits, right)| split(bits as u64, !right);
     Provided<f32>, 1, Declined, |Provided(value, right)| split(value.to_bits() as u64, !right);
@@ -202,9 +203,12 @@ fn apply<A: Input, B: Input, C: Input, R: Output>(
     function: impl Fn(A, B, C) -> R,
 ) {
     let ports = &op.ports;
-    let enabled = ports.enabled_lanes(wave);
-    if R::DWORDS > 0 && enabled != u64::MAX && enabled != Ports::write_mask(wave) {
-        return run_with_new_mask(op, wave);
+    if ports.uniform & const { lanewise_bit::<A>(0) | lanewise_bit::<B>(1) | lanewise_bit::<C>(2) }
+        != 0
+    {
+        ports.spread(0, A::DWORDS, wave);
+        ports.spread(1, B::DWORDS, wave);
+        ports.spread(2, C::DWORDS, wave);
     }
     let (a, a_uniform) = A::prepare(host, &ports.sources[0], wave);
     let (b, b_uniform) = B::prepare(host, &ports.sources[1], wave);
@@ -225,40 +229,49 @@ fn apply<A: Input, B: Input, C: Input, R: Output>(
         if R::DWORDS == 2 {
             high.0[lane] = dwords[1];
         }
-        if !matches!(R::FLAG, Flag::Nothing) {
+        if !matches!(R::FLAG, Flag::Nothing | Flag::Nan) {
             flags.0[lane] = dwords[2];
         }
         lane += 1;
     }
-    match R::FLAG {
+    let enabled = wave.pair(ports.enabled);
+    let mask = match R::FLAG {
+        Flag::Nan if host.any_nan(&low, enabled) => return op.run_rare(wave),
         Flag::Declined | Flag::Scaled if host.any(&flags, enabled) => return op.run_rare(wave),
-        Flag::Declined | Flag::Nothing => {}
-        Flag::Scaled => wave.set_pair(ports.sdst, 0),
-        Flag::Mask => wave.set_pair(ports.sdst, host.mask(&flags) & enabled),
-        Flag::Complement => wave.set_pair(ports.sdst, !host.mask(&flags) & enabled),
-        Flag::Comparison => wave.set_pair(ports.sdst, (host.mask(&flags) ^ ports.sources[2].constant) & enabled),
-    }
+        Flag::Nothing | Flag::Nan | Flag::Declined | Flag::Scaled => 0,
+        Flag::Mask => host.mask(&flags),
+        Flag::Complement => !host.mask(&flags),
+        Flag::Comparison => host.mask(&flags) ^ ports.sources[2].constant,
+    };
     if R::DWORDS > 0 {
-        write(host, wave, ports.vdst.register(), &low, enabled);
+        if enabled == u64::MAX {
+            host.copy(&mut wave[ports.vdst], &low);
+            if R::DWORDS > 1 {
+                host.copy(&mut wave[ports.vdst.plus(1)], &high);
+            }
+        } else if enabled == Ports::write_mask(wave) {
+            unlikely();
+            host.blend(wave, ports.vdst, &low);
+            if R::DWORDS > 1 {
+                host.blend(wave, ports.vdst.plus(1), &high);
+            }
+        } else {
+            return run_with_new_mask(op, wave);
+        }
     }
-    if R::DWORDS > 1 {
-        write(host, wave, ports.vdst.register().plus(1), &high, enabled);
+    if !matches!(R::FLAG, Flag::Nothing | Flag::Nan | Flag::Declined) {
+        wave.set_pair(ports.sdst, mask & enabled);
     }
 }
 
-#[inline(always)]
-fn write(host: impl Host, wave: &mut Wave, register: Vreg, result: &Lanes, enabled: u64) {
-    if enabled == u64::MAX {
-        host.copy(&mut wave[register], result);
-    } else {
-        host.blend(wave, register, result, Ports::WRITE_MASK);
-    }
+const fn lanewise_bit<T: Input>(index: u8) -> u8 {
+    ((T::DWORDS > 0) as u8) << index
 }
 
 /// Kernels jump here instead of calling, so that they need no stack frame.
 #[cold]
 #[inline(never)]
 fn run_with_new_mask(op: &Op, wave: &mut Wave) {
-    Ports::set_write_mask(wave, op.ports.enabled_lanes(wave));
+    Ports::set_write_mask(wave, wave.pair(op.ports.enabled));
     op.run(wave);
 }

@@ -97,6 +97,7 @@ impl Format {
     }
 
     /// The value of a half, a float or a double. A NaN's payload is not to be relied on.
+    #[inline]
     pub(in crate::alu) fn value(self, bits: u64) -> f64 {
         match self {
             Format::HALF => half_to_single(bits as u32).into(),

@@ -11,7 +11,7 @@ use gcn_isa::{Field, Instruction, OperandType, Role, TargetSet, Traits};
 use super::fast::element::Element;
 use super::float::Format;
 use super::mode::Mode;
-use super::operands::{Operands, Source};
+use super::operands::{OWN_LANES, Operands, Source};
 use super::steps::Steps;
 use super::{Level, Op};
 use crate::wave::{LANES, Lanes, Vreg};
@@ -64,6 +64,7 @@ pub(super) fn compile(level: Level, instruction: &Instruction, mode: Mode) -> Op
         Element::F16 | Element::Bf16 => instruction.target().is(TargetSet::GFX90A),
         _ => false,
     };
+    steps.ops.push(Op::from_fn(|wave| wave.set_pair(OWN_LANES, u64::MAX)));
     let a = widen(&mut steps, a, a_type, items, flushes)?;
     let b = widen(&mut steps, b, b_type, items << u8::from(sparse), flushes)?;
     if !sparse {
@@ -111,18 +112,13 @@ fn widen(
     items: u8,
     flushes: bool,
 ) -> Option<Vreg> {
-    let least = match element {
-        _ if !flushes => 0.0,
-        Element::F16 => Format::HALF.value(Format::HALF.smallest_normal()) as f32,
-        _ => f32::MIN_POSITIVE,
-    };
     let widened = steps.temporaries(items);
     for item in 0..usize::from(items) {
         let bit = item * usize::from(element.bits());
         let sources =
-            [source.plus(bit / 32).into(), (bit as u32 % 32).into(), least.to_bits().into()];
+            [source.plus(bit / 32).into(), (bit as u32 % 32).into(), element.least(flushes).into()];
         let operands =
-            Operands { sources, vdst: widened.plus(item), enabled: None, ..Operands::NONE };
+            Operands { sources, vdst: widened.plus(item), enabled: OWN_LANES, ..Operands::NONE };
         steps.push_kernel(element.kernel(steps.level), operands)?;
     }
     Some(widened)

@@ -49,6 +49,11 @@ fn run_of(lanes: &Lanes, first: usize) -> &[f32; RUN] {
 }
 
 #[inline(always)]
+fn quad_of(lanes: &Lanes, first: usize) -> &[u32; 4] {
+    &lanes.as_chunks().0[first % LANES / 4]
+}
+
+#[inline(always)]
 fn add_products(sums: &mut [f32; RUN], a: impl Fn(usize) -> f32, b: &[f32; RUN]) {
     for lane in 0..RUN {
         sums[lane] = a(lane).mul_add(b[lane], sums[lane]);
@@ -91,19 +96,22 @@ impl Floats {
         let columns = (rows & !(self.size - 1)) + (first & (self.size - 1));
         for along_k in (0..LANES).step_by(self.size * self.blocks) {
             for item in 0..self.items {
-                let a = &wave[self.a.plus(item)];
-                for (row, sums) in tile.iter_mut().enumerate() {
-                    let lane = (along_k + rows + row) % LANES;
-                    let partner = match self.indices {
-                        None => item,
-                        Some(Indices { register, shift }) => {
-                            item / 2 * 4
-                                + (wave[register][lane].wrapping_shr(shift + 2 * item as u32) & 3)
-                                    as usize
-                        }
-                    };
-                    let b = run_of(&wave[self.b.plus(partner)], along_k + columns);
-                    add_products(sums, |_| f32::from_bits(a[lane]), b);
+                let a = quad_of(&wave[self.a.plus(item)], along_k + rows);
+                let b = |item| run_of(&wave[self.b.plus(item)], along_k + columns);
+                let Some(Indices { register, shift }) = self.indices else {
+                    for row in 0..4 {
+                        add_products(&mut tile[row], |_| f32::from_bits(a[row]), b(item));
+                    }
+                    continue;
+                };
+                let indices = quad_of(&wave[register], along_k + rows);
+                for row in 0..4 {
+                    let place = indices[row].wrapping_shr(shift + 2 * item as u32) & 3;
+                    add_products(
+                        &mut tile[row],
+                        |_| f32::from_bits(a[row]),
+                        b(item / 2 * 4 + place as usize),
+                    );
                 }
             }
         }
@@ -123,6 +131,13 @@ impl Floats {
     fn store(&self, sums: &[f32; RUN], into: &mut [u32]) {
         /// Adding this leaves a small whole float in the low bits.
         const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+        if self.sum == Sum::Float && !self.saturates {
+            for (into, sum) in into.iter_mut().zip(sums) {
+                *into =
+                    if sum.is_nan() { Format::SINGLE.default_nan() as u32 } else { sum.to_bits() };
+            }
+            return;
+        }
         let limit = if self.saturates { f32::MAX } else { f32::INFINITY };
         let least = if self.sum == Sum::FlushedFloat { f32::MIN_POSITIVE } else { 0.0 };
         for (into, &sum) in into.iter_mut().zip(sums) {

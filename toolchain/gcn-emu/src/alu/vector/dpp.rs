@@ -3,7 +3,7 @@
 use gcn_isa::{DppControl, Instruction, Role};
 
 use crate::alu::Op;
-use crate::alu::operands::{DPP_LANES, Operands, Source};
+use crate::alu::operands::{OWN_LANES, Operands, Source};
 use crate::alu::steps::Steps;
 use crate::wave::{LANES, lanes_of};
 
@@ -61,9 +61,9 @@ pub(super) fn move_source(
                 (0..dwords).for_each(|dword| wave[moved.plus(dword.into())][lane] = 0);
             }
         }
-        wave.set_pair(DPP_LANES, exec & unmasked & if dpp.bound_ctrl { u64::MAX } else { found });
+        wave.set_pair(OWN_LANES, exec & unmasked & if dpp.bound_ctrl { u64::MAX } else { found });
     }));
     operands.sources[0] = moved.into();
-    operands.enabled = Some(DPP_LANES);
+    operands.enabled = OWN_LANES;
     Some(())
 }

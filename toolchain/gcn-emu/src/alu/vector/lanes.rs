@@ -15,7 +15,9 @@ pub(super) fn compile(opcode: Opcode, operands: Operands) -> Option<Op> {
         (op::v_readfirstlane_b32, _) => Op::from_fn(move |wave| {
             wave[sdst] = source.in_lane(wave, wave.exec().trailing_zeros() as usize % LANES) as u32;
         }),
-        (op::v_readlane_b32, _) => Op::from_fn(move |wave| wave[sdst] = source.in_lane(wave, selected(wave)) as u32),
+        (op::v_readlane_b32, _) => {
+            Op::from_fn(move |wave| wave[sdst] = source.in_lane(wave, selected(wave)) as u32)
+        }
         (op::v_writelane_b32, _) => Op::from_fn(move |wave| {
             let lane = selected(wave);
             wave[vdst][lane] = source.in_lane(wave, lane) as u32;

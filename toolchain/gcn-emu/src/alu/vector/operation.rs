@@ -5,6 +5,7 @@ use gcn_isa::{Opcode, op::*};
 use crate::alu::exact;
 use crate::alu::operands::{Operands, Source};
 use crate::alu::steps::Steps;
+use crate::wave::Lanes;
 
 /// Adds the steps of `opcode`. An integer result is clamped to its type if it `saturates`.
 #[allow(non_upper_case_globals, reason = "mnemonics")]
@@ -50,6 +51,14 @@ pub(super) fn push(
         v_cvt_f32_ubyte1 => byte_to_float(steps, 8, operands),
         v_cvt_f32_ubyte2 => byte_to_float(steps, 16, operands),
         v_cvt_f32_ubyte3 => byte_to_float(steps, 24, operands),
+        v_mbcnt_lo_u32_b32 | v_mbcnt_hi_u32_b32 => {
+            let first = if opcode == v_mbcnt_lo_u32_b32 { 0 } else { 32 };
+            let below = steps.constant_lanes(Lanes(std::array::from_fn(|lane| {
+                (((1u64 << lane) - 1) >> first) as u32
+            })));
+            let counted = steps.compute(v_and_b32, &[a, below])?;
+            steps.push(v_bcnt_u32_b32, operands.reading(&[counted]))
+        }
         v_qsad_pk_u16_u8 => sliding_differences(steps, v_sad_u8, true, saturates, operands),
         v_mqsad_pk_u16_u8 => sliding_differences(steps, v_msad_u8, true, saturates, operands),
         v_mqsad_u32_u8 => sliding_differences(steps, v_msad_u8, false, saturates, operands),

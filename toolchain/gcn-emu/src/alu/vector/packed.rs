@@ -4,6 +4,7 @@ use gcn_isa::{Encoding, Field, Instruction, Opcode, OperandType, TargetSet, Trai
 
 use super::output::Modifiers;
 use super::source_flag;
+use crate::alu::fast::element::Element;
 use crate::alu::float::Format;
 use crate::alu::operands::{Operands, SOURCE_ROLES, Source, source_type};
 use crate::alu::steps::Steps;
@@ -135,13 +136,16 @@ fn dot(
         let b = steps.compute(v_perm_b32, &[high[1], low[1], LOW_WORDS.into()])?;
         return modifiers.push(steps, instruction.opcode(), operands.reading(&[a, b]));
     }
-    let mut mode = steps.mode.rounding_to_nearest().keeping_denormals().flushing(Format::SINGLE);
-    if steps.target.is(TargetSet::CDNA2_UP) {
-        mode = mode.flushing(Format::HALF);
-    }
-    steps.in_mode(mode, |steps| {
-        let [a, b, c, d] =
-            [low[0], low[1], high[0], high[1]].map(|half| steps.compute(v_cvt_f32_f16, &[half]));
+    let least = Element::F16.least(steps.target.is(TargetSet::CDNA2_UP));
+    steps.in_mode(steps.mode.rounding_to_nearest().flushing(Format::SINGLE), |steps| {
+        let [a, b, c, d] = [low[0], low[1], high[0], high[1]].map(|half| {
+            let widened = Operands { vdst: steps.temporaries(1), ..Operands::NONE };
+            steps.push_kernel(
+                Element::F16.kernel(steps.level),
+                widened.reading(&[half, 0.into(), least.into()]),
+            )?;
+            Some(widened.vdst.into())
+        });
         let sum = steps.compute(v_fma_f32, &[a?, b?, low[2]])?;
         modifiers.push(steps, v_fma_f32, operands.reading(&[c?, d?, sum]))
     })
