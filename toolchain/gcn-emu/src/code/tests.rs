@@ -1,4 +1,4 @@
-use gcn_isa::{Encoding, Instruction, Opcode, Target, Traits, op};
+use gcn_isa::{Class, Encoding, Instruction, Opcode, Target, Traits, op};
 use gcn_object::FloatMode;
 
 use super::block::compile;
@@ -17,7 +17,13 @@ fn every_compute_instruction_has_semantics_and_no_other() {
     let mut wrong = Vec::new();
     for (opcode, &target) in Opcode::all().flat_map(|o| Target::ALL.iter().map(move |t| (o, t))) {
         let Some(family) = opcode.family(target) else { continue };
-        let instruction = Instruction::new(target, opcode, family).expect("the target has it");
+        let mut instruction = Instruction::new(target, opcode, family).expect("the target has it");
+        // In a source field of nine bits 0 is `s0`, and 256 is `v0`.
+        let sources = opcode.parameters().iter().filter(|each| each.class != Class::Mask);
+        for source in sources.filter(|_| family.is_valu()) {
+            instruction
+                .set_field(source.field, 256 * u32::from(source.class != Class::ScalarSource));
+        }
         // Decoding gives the literal to an instruction that always has one.
         let bytes = [&instruction.encode()[..], &[0; 4]].concat();
         let instruction = Instruction::decode(target, &bytes).unwrap_or(instruction);
