@@ -21,6 +21,7 @@ macro_rules! pages {
 }
 
 pages! {
+    emulator "emulator.md",
     rules "rules.md",
     tutorial "tutorial.md",
 }

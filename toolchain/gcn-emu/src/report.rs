@@ -157,8 +157,8 @@ impl fmt::Display for Report {
 /// All that a dispatch was found to do wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    /// The first reports, in the order in which they arose, and last the one that ended the run
-    /// if one did. There is at least one.
+    /// The first reports, in the order in which they arose but for uneven barriers, which come first,
+    /// and last the one that ended the run if one did. There is at least one.
     pub reports: Vec<Report>,
     /// How many more there were.
     pub omitted: u64,

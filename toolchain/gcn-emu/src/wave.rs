@@ -111,7 +111,8 @@ impl Vreg {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Wave {
-    pub(crate) scalars: [u32; 256],
+    /// With room after the last, so that any pair is one access of the host.
+    pub(crate) scalars: [u32; 256 + 16],
     /// The hardware registers, by the id that `s_getreg_b32` gives them.
     pub(crate) hardware: [u32; 64],
     pub(crate) vectors: [Lanes; Vreg::COUNT],
@@ -130,13 +131,14 @@ impl Wave {
     /// The 64 bits of a register and the next.
     #[inline(always)]
     pub(crate) fn pair(&self, low: Sreg) -> u64 {
-        u64::from(self[low]) | u64::from(self[low.plus(1)]) << 32
+        let first = usize::from(low.0);
+        u64::from(self.scalars[first]) | u64::from(self.scalars[first + 1]) << 32
     }
 
     #[inline(always)]
     pub(crate) fn set_pair(&mut self, low: Sreg, value: u64) {
-        self[low] = value as u32;
-        self[low.plus(1)] = (value >> 32) as u32;
+        self.scalars[usize::from(low.0)..][..2]
+            .copy_from_slice(&[value as u32, (value >> 32) as u32]);
     }
 
     #[inline(always)]

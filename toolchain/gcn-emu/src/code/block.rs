@@ -37,25 +37,27 @@ pub(crate) enum Step {
 impl Step {
     #[inline(always)]
     pub(crate) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        match self {
-            Step::Alu(op) => op.run(wave),
-            Step::Access(access) => return access.run(wave, bus),
-            other => other.run_rare(wave, bus),
+        // Two tests are predicted better than one jump through a table.
+        if let Step::Alu(op) = self {
+            op.run(wave);
+            return Ok(());
         }
-        Ok(())
+        self.run_other(wave, bus)
     }
 
     #[inline(never)]
-    fn run_rare(&self, wave: &mut Wave, bus: &mut Bus<'_>) {
+    fn run_other(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         match self {
+            Step::Access(access) => return access.run(wave, bus),
             Step::Direct(op) => {
                 memory::read_lds_direct(wave, bus);
                 op.run(wave);
             }
             &Step::Constant(register, value) => wave.set_pair(register, value),
             Step::Poll => bus.polls += 1,
-            _ => {}
+            Step::Alu(_) | Step::Nothing => {}
         }
+        Ok(())
     }
 }
 
@@ -89,7 +91,12 @@ impl Block {
             let compiled = fetched.and_then(|instruction| {
                 check_allocation(job, &instruction)?;
                 let guesses = is_first_guess(job, &instruction, address);
-                compile(&instruction, address, Setting { mode, sram_ecc: job.sram_ecc, guesses })
+                let is_last = is_last_access(job, &instruction, address);
+                compile(
+                    &instruction,
+                    address,
+                    Setting { mode, sram_ecc: job.sram_ecc, guesses, is_last },
+                )
             });
             address = address.wrapping_add(fetched.map_or(4, |found| found.size() as u64));
             length += 1;
@@ -167,25 +174,44 @@ fn check_allocation(job: &Job<'_>, instruction: &Instruction) -> Result<(), Trap
     Ok(())
 }
 
+/// The next few instructions after the one at `address`, as they lie in memory.
+fn following(job: &Job<'_>, mut address: u64) -> impl Iterator<Item = Instruction> {
+    const LOOKAHEAD: usize = 24;
+    let next = move || {
+        fetch(job, address)
+            .ok()
+            .inspect(|found| address = address.wrapping_add(found.size() as u64))
+    };
+    std::iter::from_fn(next).skip(1).take(LOOKAHEAD)
+}
+
 /// Whether a compare-and-swap at the same address soon follows a load. Compilers start such a
 /// loop with a plain load, whose race does no harm.
-fn is_first_guess(job: &Job<'_>, load: &Instruction, mut address: u64) -> bool {
-    const LOOKAHEAD: usize = 24;
+fn is_first_guess(job: &Job<'_>, load: &Instruction, address: u64) -> bool {
     let place = |of: &Instruction| {
         (of.encoding(), of.register(Role::Addr), of.register(Role::Base), of.offset())
     };
-    if !load.traits().has(Traits::LOAD) || load.encoding().is_smem() {
-        return false;
-    }
-    let following = std::iter::from_fn(|| {
-        let instruction = fetch(job, address).ok()?;
-        address = address.wrapping_add(instruction.size() as u64);
-        Some(instruction).filter(|instruction| !instruction.traits().has(Traits::ENDS))
-    });
-    following.take(LOOKAHEAD).any(|next| {
+    let swaps = |next: &Instruction| {
         (next.traits().has(Traits::COMPARE_SWAP) || next.opcode().name().starts_with("ds_cmpst"))
-            && place(&next) == place(load)
-    })
+            && place(next) == place(load)
+    };
+    load.traits().has(Traits::LOAD)
+        && !load.encoding().is_smem()
+        && following(job, address)
+            .take_while(|next| !next.traits().has(Traits::ENDS))
+            .any(|next| swaps(&next))
+}
+
+/// Whether only arithmetic lies between an atomic operation and the wave's end.
+fn is_last_access(job: &Job<'_>, atomic: &Instruction, address: u64) -> bool {
+    let computes = |next: &Instruction| {
+        matches!(next.encoding(), Encoding::Sop1 | Encoding::Sop2)
+            && !next.traits().has(Traits::JUMP)
+    };
+    atomic.traits().has(Traits::ATOMIC)
+        && following(job, address)
+            .find(|next| !computes(next))
+            .is_some_and(|next| next.traits().has(Traits::ENDS))
 }
 
 pub(super) fn compile(

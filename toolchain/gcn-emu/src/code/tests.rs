@@ -13,7 +13,12 @@ fn is_compute(instruction: &Instruction) -> bool {
 
 #[test]
 fn every_compute_instruction_has_semantics_and_no_other() {
-    let setting = Setting { mode: FloatMode::LLVM.register(), sram_ecc: false, guesses: false };
+    let setting = Setting {
+        mode: FloatMode::LLVM.register(),
+        sram_ecc: false,
+        guesses: false,
+        is_last: false,
+    };
     let mut wrong = Vec::new();
     for (opcode, &target) in Opcode::all().flat_map(|o| Target::ALL.iter().map(move |t| (o, t))) {
         let Some(family) = opcode.family(target) else { continue };

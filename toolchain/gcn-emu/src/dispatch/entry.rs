@@ -110,6 +110,15 @@ impl Template {
             place.into_iter().for_each(|place| wave[place] = value);
         }
         let (header, target) = (job.header, job.target);
+        // What a faulty kernel finds must not depend on earlier dispatches.
+        for (bank, count) in [
+            (Bank::Vgpr, header.allocated_vgprs(target)),
+            (Bank::Agpr, header.allocated_agprs(target)),
+        ] {
+            let Some(first) = Register::new(bank, 0, 1).and_then(Vreg::of) else { continue };
+            (0..count.min(bank.capacity()))
+                .for_each(|each| wave[first.plus(each.into())] = Lanes::ZERO);
+        }
         let granules =
             |count: u16, granule: u16| u32::from(count.div_ceil(granule).saturating_sub(1));
         wave.hardware[usize::from(Hwreg::SH_MEM_BASES)] = shared & 0xffff_0000 | private >> 16;

@@ -58,9 +58,9 @@ impl Grid<'_> {
 
     fn run_unobserved(&self, listener: &mut dyn Listener) {
         let work = |progress: &mut dyn FnMut(u64, u64), recruit: &mut dyn FnMut()| {
-            let spare =
-                worker::work(self, &mut Unobserved(progress), self.job.spares.take(), recruit);
-            self.job.spares.put(spare);
+            let mut code = self.job.spares.take();
+            worker::work(self, &mut Unobserved(progress), &mut code, recruit);
+            self.job.spares.put(code);
         };
         thread::scope(|scope| {
             let mut helpers = 1..self.threads;
@@ -105,10 +105,7 @@ pub(crate) fn run(
     let last_report = || grid.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
     let profile = if watched {
         let mut watcher = Watcher::new(job, workgroups, options, listener)?;
-        let mut spare = job.spares.take();
-        let unobserved = std::mem::replace(&mut spare.code, Code::new(true));
-        let spare = worker::work(&grid, &mut watcher, spare, &mut || {});
-        job.spares.put(spares::Spare { code: unobserved, ..spare });
+        worker::work(&grid, &mut watcher, &mut Code::new(true), &mut || {});
         watcher.finish(last_report())
     } else {
         grid.run_unobserved(listener);

@@ -5,16 +5,25 @@ use std::sync::{Mutex, PoisonError};
 use crate::code::Code;
 use crate::wave::Wave;
 
-/// The most register files that a thread keeps: those of the largest workgroup.
-const KEPT: usize = 16;
+/// The most register files that the process keeps.
+const KEPT: usize = 64;
+
+static REGISTERS: Mutex<Vec<Registers>> = Mutex::new(Vec::new());
 
 /// Memory for a [`Wave`]. It is aligned by hand, since the allocator would touch every page of a
 /// block that is both aligned and zeroed, and most kernels use few.
 pub(super) struct Registers(Box<[u8]>);
 
 impl Registers {
-    pub(super) fn new() -> Registers {
-        Registers(vec![0; size_of::<Wave>() + align_of::<Wave>()].into())
+    pub(super) fn take() -> Registers {
+        let kept = REGISTERS.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        kept.unwrap_or_else(|| Registers(vec![0; size_of::<Wave>() + align_of::<Wave>()].into()))
+    }
+
+    pub(super) fn put(spare: impl Iterator<Item = Registers>) {
+        let mut kept = REGISTERS.lock().unwrap_or_else(PoisonError::into_inner);
+        let room = KEPT - kept.len();
+        kept.extend(spare.take(room));
     }
 
     #[inline(always)]
@@ -24,23 +33,17 @@ impl Registers {
     }
 }
 
-pub(super) struct Spare {
-    pub(super) code: Code,
-    pub(super) registers: Vec<Registers>,
-}
-
-/// Those of one kernel.
+/// The code that the threads of one kernel's dispatches have decoded.
 #[derive(Default)]
-pub(crate) struct Spares(Mutex<Vec<Spare>>);
+pub(crate) struct Spares(Mutex<Vec<Code>>);
 
 impl Spares {
-    pub(super) fn take(&self) -> Spare {
-        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        spare.unwrap_or_else(|| Spare { code: Code::new(false), registers: Vec::new() })
+    pub(super) fn take(&self) -> Code {
+        let code = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        code.unwrap_or_else(|| Code::new(false))
     }
 
-    pub(super) fn put(&self, mut spare: Spare) {
-        spare.registers.truncate(KEPT);
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(spare);
+    pub(super) fn put(&self, code: Code) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(code);
     }
 }

@@ -9,9 +9,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::observer::Observer;
-use super::spares::Spare;
 use super::workgroup::{Core, Pause, Workgroup};
 use super::{Grid, Job};
+use crate::code::Code;
 use crate::wave::{LANES, Lanes};
 
 /// The instructions after which a dispatch is worth more threads, and between looks at the clock.
@@ -35,10 +35,10 @@ fn residency(job: &Job<'_>) -> usize {
 pub(super) fn work<O: Observer>(
     grid: &Grid<'_>,
     observer: &mut O,
-    spare: Spare,
+    code: &mut Code,
     recruit: &mut dyn FnMut(),
-) -> Spare {
-    let mut core = Core::new(grid, observer, spare);
+) {
+    let mut core = Core::new(grid, observer, code);
     let most = (residency(grid.job) / grid.threads).max(1);
     let mut resident: VecDeque<Workgroup<O::Workgroup>> = VecDeque::new();
     let (mut idle, mut claimed) = (None, 0..0);
@@ -82,6 +82,7 @@ pub(super) fn work<O: Observer>(
         }
         if core.instructions >= next_look {
             next_look = core.instructions + WHILE;
+            core.sums.flush(&grid.job.map);
             recruit();
             let finished =
                 grid.finished.fetch_add(finished, Relaxed) + std::mem::take(&mut finished);
@@ -93,7 +94,7 @@ pub(super) fn work<O: Observer>(
     }
     grid.finished.fetch_add(finished, Relaxed);
     grid.instructions.fetch_add(core.instructions, Relaxed);
-    core.into_spare()
+    core.finish();
 }
 
 impl Grid<'_> {

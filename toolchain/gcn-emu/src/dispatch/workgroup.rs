@@ -4,10 +4,10 @@ use std::sync::atomic::AtomicU32;
 
 use super::entry::Template;
 use super::observer::Observer;
-use super::spares::{Registers, Spare};
+use super::spares::Registers;
 use super::{Grid, Job};
 use crate::code::{Code, Flow, Line};
-use crate::memory::{Bus, Event, Turn, Words, layout};
+use crate::memory::{Bus, Event, Sums, Turn, Words, layout};
 use crate::trap::Trap;
 use crate::wave::{LANES, Wave};
 use crate::{Report, Site, WaveId};
@@ -69,22 +69,32 @@ pub(super) struct Workgroup<Shadow> {
 pub(super) struct Core<'a, O> {
     grid: &'a Grid<'a>,
     pub(super) observer: &'a mut O,
-    spare: Spare,
+    code: &'a mut Code,
     template: Template,
     free: Vec<Storage>,
-    events: Option<Vec<Event>>,
+    events: Vec<Event>,
+    pub(super) sums: Sums,
     pub(super) instructions: u64,
 }
 
 impl<'a, O: Observer> Core<'a, O> {
-    pub(super) fn new(grid: &'a Grid<'a>, observer: &'a mut O, spare: Spare) -> Self {
-        let (template, events) = (Template::new(grid.job), O::WATCHES.then(Vec::new));
-        Core { grid, observer, spare, template, free: Vec::new(), events, instructions: 0 }
+    pub(super) fn new(grid: &'a Grid<'a>, observer: &'a mut O, code: &'a mut Code) -> Self {
+        let (template, sums) = (Template::new(grid.job), Sums::default());
+        Core {
+            grid,
+            observer,
+            code,
+            template,
+            free: Vec::new(),
+            events: Vec::new(),
+            sums,
+            instructions: 0,
+        }
     }
 
-    pub(super) fn into_spare(mut self) -> Spare {
-        self.spare.registers.extend(self.free.into_iter().map(|storage| storage.registers));
-        self.spare
+    pub(super) fn finish(mut self) {
+        self.sums.flush(&self.grid.job.map);
+        Registers::put(self.free.into_iter().map(|storage| storage.registers));
     }
 
     /// Makes `workgroup` the one with this index. LDS keeps what it held, as in a GPU.
@@ -152,7 +162,7 @@ impl<'a, O: Observer> Core<'a, O> {
 
     fn storage(&mut self) -> Storage {
         self.free.pop().unwrap_or_else(|| {
-            let mut registers = self.spare.registers.pop().unwrap_or_else(Registers::new);
+            let mut registers = Registers::take();
             Template::prepare(self.grid.job, registers.wave());
             let dwords = self.grid.job.scratch_per_lane() as usize / 4 * LANES;
             Storage { registers, scratch: bytemuck::zeroed_slice_box(dwords) }
@@ -182,17 +192,17 @@ impl<'a, O: Observer> Core<'a, O> {
             polls: 0,
             resources: &self.grid.resources,
             turn: member.turn,
-            events: self.events.take(),
+            events: O::WATCHES.then_some(&mut self.events),
+            sums: &mut self.sums,
         };
         let (wave, shadow) = (storage.registers.wave(), &mut workgroup.shadow);
         let slice = SLICE.min(step_limit - workgroup.steps);
-        let (steps, trap) =
-            interpret(job, &mut self.spare.code, member, wave, slice, |block, wave, steps| {
-                bus.clock = bus.clock.max(self.instructions + steps);
-                self.observer.run(shadow, index, block, wave, &mut bus)
-            });
+        let (steps, trap) = interpret(job, self.code, member, wave, slice, |block, wave, steps| {
+            bus.clock = bus.clock.max(self.instructions + steps);
+            self.observer.run(shadow, index, block, wave, &mut bus)
+        });
         let polls = bus.polls;
-        (member.turn, self.events) = (bus.turn, bus.events);
+        member.turn = bus.turn;
         self.instructions += steps;
         // Waiting counts towards the limit, or a deadlock would take too long to find.
         workgroup.steps += steps + if member.state == State::Blocked { POLLING_LOOP } else { 0 };

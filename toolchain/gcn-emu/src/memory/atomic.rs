@@ -2,6 +2,7 @@
 
 use gcn_isa::{Encoding, Instruction, TargetSet};
 
+use super::Setting;
 use crate::alu::{half_to_single, single_to_half};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,17 +39,28 @@ pub(crate) enum Function {
 pub(crate) struct Atomic {
     pub(crate) function: Function,
     pub(crate) wide: bool,
+    /// Whether the wave ends without waiting for it.
+    pub(super) is_last: bool,
     flushes_sources: bool,
     flushes_results: bool,
 }
 
 impl Atomic {
     pub(super) const fn integer(function: Function) -> Atomic {
-        Atomic { function, wide: false, flushes_sources: false, flushes_results: false }
+        Atomic {
+            function,
+            wide: false,
+            is_last: false,
+            flushes_sources: false,
+            flushes_results: false,
+        }
     }
 
     /// The mnemonic names the operation, and then its type.
-    pub(super) fn of(instruction: &Instruction, mode: u32) -> Option<Atomic> {
+    pub(super) fn of(
+        instruction: &Instruction,
+        Setting { mode, is_last, .. }: Setting,
+    ) -> Option<Atomic> {
         use Function::*;
         let name = instruction.opcode().name();
         let name =
@@ -96,7 +108,7 @@ impl Atomic {
             _ => 3,
         };
         let (flushes_sources, flushes_results) = (denormals & 1 == 0, denormals & 2 == 0);
-        Some(Atomic { function, wide, flushes_sources, flushes_results })
+        Some(Atomic { function, wide, is_last, flushes_sources, flushes_results })
     }
 
     /// Whether the result has nothing of the old value.

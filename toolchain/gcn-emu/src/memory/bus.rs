@@ -1,10 +1,12 @@
 //! All the memory that one wave reaches, and the checks of its bounds.
 
 use super::host::{Rows, lanewise, per_host};
+use super::rows::{self, Pattern};
 use super::transfer::{self, Operation, Transfer};
 use super::{Apertures, BYTE, Map, Resources, Turn, Words, layout};
+use super::{Event, Offsets, Sums, Touch};
 use crate::trap::{Attempt, Trap, Trapped};
-use crate::wave::{Lanes, Wave, lanes_of};
+use crate::wave::{LANES, Lanes, Wave, lanes_of};
 
 /// One memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,33 +32,6 @@ impl Share {
     pub(crate) const LDS: Share = Share { space: Space::Lds, base: 0, size: u32::MAX };
 }
 
-/// A transfer that some lanes made in one memory.
-pub(crate) struct Touch {
-    /// Each lane's distance from `base`.
-    pub(crate) offsets: Lanes,
-    pub(crate) base: usize,
-    pub(crate) mask: u64,
-    pub(crate) space: Space,
-    pub(crate) transfer: Transfer,
-}
-
-/// What an instruction did to memory, for whoever observes the run.
-#[expect(clippy::large_enum_variant, reason = "nearly all are touches")]
-pub(crate) enum Event {
-    Touch(Touch),
-    /// A lane's address lay outside a share, so that it read zero or wrote nothing.
-    Dropped {
-        share: Share,
-        lane: usize,
-        address: u32,
-        transfer: Transfer,
-    },
-    /// The wave used global wave sync, and was perhaps let go by other waves.
-    Synchronised {
-        acquires: bool,
-    },
-}
-
 pub(crate) struct Bus<'a> {
     pub(crate) map: &'a Map<'a>,
     pub(crate) apertures: Apertures,
@@ -71,8 +46,9 @@ pub(crate) struct Bus<'a> {
     pub(crate) polls: u64,
     pub(crate) resources: &'a Resources,
     pub(crate) turn: Turn,
+    pub(crate) sums: &'a mut Sums,
     /// Is filled only if the run is observed.
-    pub(crate) events: Option<Vec<Event>>,
+    pub(crate) events: Option<&'a mut Vec<Event>>,
 }
 
 /// Each lane's 64-bit address: its own two dwords, plus a displacement.
@@ -87,6 +63,14 @@ impl<'a> Addresses<'a> {
     /// Unsigned offsets from one address.
     pub(super) fn based(base: u64, offsets: &'a Lanes) -> Addresses<'a> {
         Addresses { low: offsets, high: &Lanes::ZERO, displacement: base }
+    }
+
+    /// The offsets and the address that they count from, if they are evenly spaced.
+    #[inline(always)]
+    pub(super) fn pattern(&self, host: impl Rows) -> Option<(Pattern, u64)> {
+        let (pattern, high) = (Pattern::of(host, self.low)?, self.high[0]);
+        let origin = self.displacement.wrapping_add(u64::from(high) << 32);
+        host.follows(self.high, [high; rows::ROWS], 0).then_some((pattern, origin))
     }
 
     #[inline(always)]
@@ -134,12 +118,94 @@ impl<'a> Bus<'a> {
         Ok(Window { space, words: words.from(base / 4), base, address, last })
     }
 
+    /// Loads or stores in all lanes at once if all hit one memory, and else returns false.
+    #[inline(always)]
+    pub(super) fn global_rows(
+        &mut self,
+        host: impl Rows,
+        transfer: &Transfer,
+        pattern: &Pattern,
+        origin: u64,
+        wave: &mut Wave,
+    ) -> bool {
+        /// How far ahead of a load, in dwords, the waves to come are expected to read.
+        const AHEAD: usize = 512;
+        let (lowest, highest, writes) = (pattern.lowest(), pattern.highest(), transfer.writes());
+        if highest > u32::MAX.into() || matches!(transfer.operation, Operation::Atomic { .. }) {
+            return false;
+        }
+        let (address, span) =
+            (origin.wrapping_add(lowest.into()), highest as usize - lowest as usize);
+        let attempt = Attempt { address, bytes: span + transfer.size(), writes, lane: 0 };
+        let Ok(Window { space, words, base, address: start, .. }) = self.window(attempt) else {
+            return false;
+        };
+        let first = address - start;
+        if first + span as u64 > u32::MAX.into() {
+            return false;
+        }
+        let offsets = pattern.plus((first as u32).wrapping_sub(lowest));
+        if span == 4 * (LANES - 1) && !writes {
+            host.prefetch(words.host_address(first as usize / 4 + AHEAD));
+        }
+        rows::run(host, transfer, words, &offsets, wave);
+        self.polls += u64::from(transfer.coherent && !writes);
+        self.record(|| Touch {
+            offsets: Offsets::Even(offsets),
+            base,
+            mask: u64::MAX,
+            space,
+            transfer: *transfer,
+        });
+        true
+    }
+
+    /// A share's memory, and how many bytes of it may be reached.
+    #[inline(always)]
+    fn share(&self, share: Share) -> (Words<'a>, u32) {
+        let words = if share.space == Space::Lds { self.lds } else { self.gds };
+        (words, share.size.min((4 * words.len() as u32).saturating_sub(share.base)))
+    }
+
+    /// [`shared`] for all lanes, at evenly spaced addresses.
+    #[inline(always)]
+    pub(super) fn shared_rows(
+        &mut self,
+        host: impl Rows,
+        transfer: &Transfer,
+        share: Share,
+        (pattern, alignment): (Pattern, u32),
+        wave: &mut Wave,
+    ) {
+        let (words, room) = self.share(share);
+        if pattern.low_bits() & !alignment != 0
+            || pattern.highest() + u64::from(transfer.bytes) > room.into()
+        {
+            return uneven(self, transfer, share, (&pattern, alignment), wave);
+        }
+        let (base, space) = (share.base as usize, share.space);
+        rows::run(host, transfer, words.from(base / 4), &pattern, wave);
+        self.record(|| Touch {
+            offsets: Offsets::Even(pattern),
+            base,
+            mask: u64::MAX,
+            space,
+            transfer: *transfer,
+        });
+    }
+
     #[cold]
     fn out_of_bounds(&self, attempt: Attempt) -> Box<Trap> {
         Box::new(match attempt.address.abs_diff(layout::SCRATCH) < layout::SCRATCH_SPAN {
             true => Trap::OutOfScratch(attempt, self.scratch_address, 4 * self.scratch.len()),
             false => Trap::OutOfBounds(attempt),
         })
+    }
+
+    /// What has been recorded.
+    #[inline(always)]
+    pub(crate) fn events(&self) -> &[Event] {
+        self.events.as_ref().map_or(&[], |events| events)
     }
 
     #[inline(always)]
@@ -216,6 +282,12 @@ per_host! {
         wave: &mut Wave,
     ) -> Trapped {
         let (bytes, writes, mut left) = (transfer.size(), transfer.writes(), mask);
+        if mask == u64::MAX
+            && let Some((pattern, origin)) = addresses.pattern(host)
+            && bus.global_rows(host, transfer, &pattern, origin, wave)
+        {
+            return Ok(());
+        }
         let attempt = |lane| Attempt { address: addresses.of(lane), bytes, writes, lane };
         if let Operation::Atomic { result, .. } = transfer.operation {
             bus.polls += u64::from(result.is_some());
@@ -236,12 +308,35 @@ per_host! {
                 let borrow = u32::from(addresses.low[lane] < low);
                 (addresses.high[lane].wrapping_sub(borrow) == high) & (offsets[lane] <= last)
             });
-            transfer::run(transfer, words, &offsets, mask, wave);
-            bus.record(|| Touch { offsets, base, mask, space, transfer: *transfer });
+            let now = match (transfer.operation, transfer.amounts(), space) {
+                (Operation::Atomic { atomic, .. }, Some(amounts), Space::Global(region))
+                    if atomic.is_last && bus.events.is_none() =>
+                {
+                    bus.sums.add((region, base), &offsets, &wave[amounts], mask)
+                }
+                _ => mask,
+            };
+            transfer::run(host, transfer, words, &offsets, now, wave);
+            let kept = || match Pattern::of(host, &offsets) {
+                Some(pattern) if mask == u64::MAX => Offsets::Even(pattern),
+                _ => Offsets::scattered(&offsets, mask),
+            };
+            bus.record(|| Touch { offsets: kept(), base, mask, space, transfer: *transfer });
             left &= !mask;
         }
         Ok(())
     }
+}
+
+#[cold]
+fn uneven(
+    bus: &mut Bus<'_>,
+    transfer: &Transfer,
+    share: Share,
+    (pattern, alignment): (&Pattern, u32),
+    wave: &mut Wave,
+) {
+    shared(bus, transfer, share, (&pattern.lanes(), 0, alignment), u64::MAX, wave);
 }
 
 per_host! {
@@ -255,15 +350,15 @@ per_host! {
         wave: &mut Wave,
     ) {
         let (lanes, offset, alignment) = addresses;
-        let words = if share.space == Space::Lds { bus.lds } else { bus.gds };
-        let room = share.size.min((4 * words.len() as u32).saturating_sub(share.base));
+        let (words, room) = bus.share(share);
         let starts = (room + 1).saturating_sub(transfer.bytes.into());
         let offsets = lanewise(#[inline(always)] |lane| lanes[lane].wrapping_add(offset) & alignment);
         let inside = mask & host.lanes_where(#[inline(always)] |lane| offsets[lane] < starts);
         if inside != 0 {
             let (base, space) = (share.base as usize, share.space);
-            transfer::run(transfer, words.from(base / 4), &offsets, inside, wave);
-            bus.record(|| Touch { offsets, base, mask: inside, space, transfer: *transfer });
+            transfer::run(host, transfer, words.from(base / 4), &offsets, inside, wave);
+            let kept = || Offsets::scattered(&offsets, inside);
+            bus.record(|| Touch { offsets: kept(), base, mask: inside, space, transfer: *transfer });
         }
         if let Some(lane) = lanes_of(mask & !inside).next() {
             transfer.drop_lanes(wave, mask & !inside);

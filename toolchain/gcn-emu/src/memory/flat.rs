@@ -4,6 +4,7 @@ use gcn_isa::{Encoding, Field, Instruction, Register, Role, TargetSet, Traits};
 
 use super::bus::{self, Addresses, Bus, Share};
 use super::host::{Rows, lanewise, per_host};
+use super::rows::Pattern;
 use super::share::store_staged;
 use super::{Operation, Setting, Transfer, layout, scalar, vector};
 use crate::trap::{Trap, Trapped};
@@ -70,6 +71,28 @@ impl Flat {
 
 per_host! {
     fn run<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        // No region lies in an aperture, so flat addresses can try this way too.
+        if let Some(address) = flat.address
+            && flat.segment != Encoding::Scratch
+            && !flat.to_lds
+            && wave.exec() == u64::MAX
+            && let Some((pattern, origin)) = match flat.base {
+                Some(base) => Pattern::of(host, &wave[address]).map(|found| (found, wave.pair(base))),
+                None => {
+                    let (low, high) = (&wave[address], &wave[address.plus(1)]);
+                    Addresses { low, high, displacement: 0 }.pattern(host)
+                }
+            }
+            && bus.global_rows(host, &flat.transfer, &pattern, origin.wrapping_add_signed(flat.offset), wave)
+        {
+            return Ok(());
+        }
+        run_lanes(flat, wave, bus)
+    }
+}
+
+per_host! {
+    fn run_lanes<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let (mut mask, offset) = (wave.exec(), flat.offset as u32);
         // The destination may be the address.
         let low = flat.address.map_or(Lanes::ZERO, |address| wave[address]);

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::rows::{Pattern, ROWS};
 use super::words::ROW;
 use crate::alu::simd::{Host, Portable};
 use crate::wave::{LANES, Lanes};
@@ -20,6 +21,7 @@ macro_rules! per_host {
             #[cfg(target_arch = "x86_64")]
             if $crate::alu::Level::detect() >= $crate::alu::Level::Avx2 {
                 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+                #[inline(never)]
                 fn avx2($($parameter: $ty),*) $(-> $result)? {
                     let $host = $crate::alu::simd::x86::Avx2::new();
                     $body
@@ -50,6 +52,17 @@ pub(crate) trait Rows: Host {
         row.iter().zip(values).for_each(|(cell, &value)| cell.store(value, Relaxed));
     }
 
+    /// Whether each row of `lanes` grows by `step` from its start.
+    #[inline(always)]
+    fn follows(self, lanes: &Lanes, starts: [u32; ROWS], step: u32) -> bool {
+        let pattern = Pattern { starts, step };
+        (0..LANES).fold(0, |differences, lane| differences | lanes[lane] ^ pattern.at(lane)) == 0
+    }
+
+    /// Hints that the dwords of a wave at this host address will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _address: *const AtomicU32) {}
+
     /// The mask of the lanes for which `test` holds.
     #[inline(always)]
     fn lanes_where(self, test: impl Fn(usize) -> bool) -> u64 {
@@ -76,12 +89,26 @@ pub(crate) fn lanewise(value: impl Fn(usize) -> u32) -> Lanes {
 /// such a move acts as relaxed atomic accesses of its aligned dwords, in some order.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::{asm, x86_64::__m256i};
+    use std::arch::{asm, x86_64::*};
 
-    use super::{AtomicU32, ROW, Rows};
+    use super::{AtomicU32, Lanes, ROW, ROWS, Rows};
     use crate::alu::simd::x86::Avx2;
 
     impl Rows for Avx2 {
+        #[inline(always)]
+        fn follows(self, lanes: &Lanes, starts: [u32; ROWS], step: u32) -> bool {
+            // SAFETY: `self` proves that the host has AVX2.
+            unsafe { follows(lanes, starts, step) }
+        }
+
+        #[inline(always)]
+        fn prefetch(self, address: *const AtomicU32) {
+            for row in 0..ROWS {
+                // SAFETY: a prefetch accesses nothing, whatever its address.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(address.wrapping_add(ROW * row).cast()) };
+            }
+        }
+
         #[inline(always)]
         fn read_row(self, row: &[AtomicU32; ROW], into: &mut [u32; ROW]) {
             // SAFETY: `self` proves that the host has AVX2.
@@ -93,6 +120,26 @@ mod x86 {
             // SAFETY: `self` proves that the host has AVX2.
             unsafe { write(row, values) }
         }
+    }
+
+    #[target_feature(enable = "avx2")]
+    #[inline]
+    fn follows(lanes: &Lanes, starts: [u32; ROWS], step: u32) -> bool {
+        let (rows, step): (&[[__m256i; 2]; ROWS], _) =
+            (bytemuck::cast_ref(lanes), _mm256_set1_epi32(step as i32));
+        let low = _mm256_mullo_epi32(step, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+        let (distances, mut differences) =
+            ([low, _mm256_add_epi32(low, _mm256_slli_epi32::<3>(step))], _mm256_setzero_si256());
+        for row in 0..ROWS {
+            for half in 0..2 {
+                let start = _mm256_sub_epi32(rows[row][half], distances[half]);
+                differences = _mm256_or_si256(
+                    differences,
+                    _mm256_xor_si256(start, _mm256_set1_epi32(starts[row] as i32)),
+                );
+            }
+        }
+        _mm256_testz_si256(differences, differences) != 0
     }
 
     #[target_feature(enable = "avx2")]

@@ -120,18 +120,20 @@ impl<'a> Region<'a> {
 /// All the regions of a dispatch, in the order of their addresses.
 pub(crate) struct Map<'a> {
     pub(crate) regions: Vec<Region<'a>>,
+    /// Their addresses, close together for the search.
+    starts: Vec<u64>,
 }
 
 impl<'a> Map<'a> {
     pub(crate) fn new(mut regions: Vec<Region<'a>>) -> Map<'a> {
         regions.sort_by_key(|region| region.address);
-        Map { regions }
+        Map { starts: regions.iter().map(|region| region.address).collect(), regions }
     }
 
     /// The index of the region that holds the byte at `address`, and the byte's offset there.
     #[inline(always)]
     pub(crate) fn find(&self, address: u64) -> Option<(usize, usize)> {
-        let index = self.regions.partition_point(|region| region.address <= address);
+        let index = self.starts.partition_point(|&start| start <= address);
         let region = self.regions.get(index.wrapping_sub(1))?;
         let offset = address - region.address;
         (offset < region.length as u64).then_some((index - 1, offset as usize))

@@ -2,30 +2,36 @@
 //!
 //! An instruction is an addressing scheme and a [`Transfer`]. `flat`, `buffer`, `share` and
 //! `scalar` have the schemes, which give each lane an address. `bus` sorts the lanes by the memory
-//! that they hit and checks their bounds, and `transfer` moves the data.
+//! that they hit and checks their bounds, and `transfer` moves the data lane by lane, or `rows` a
+//! row of lanes at a time.
 
 mod atomic;
 mod buffer;
 mod bus;
+mod event;
 mod flat;
 mod format;
 mod host;
 mod map;
 mod permute;
+mod rows;
 mod scalar;
 mod share;
+mod sums;
 mod transfer;
 mod wave_sync;
 mod words;
 
 use gcn_isa::{Encoding, Instruction, Role, Traits};
 
-pub(crate) use bus::{Bus, Event, Share, Space, Touch};
+pub(crate) use bus::{Bus, Share, Space};
+pub(crate) use event::{Event, Offsets, Touch};
 pub(crate) use host::per_host;
 pub(crate) use map::{Apertures, Contents, Map, Pointer, Region, layout};
 use permute::Permute;
 pub(crate) use share::read_lds_direct;
-pub(crate) use transfer::{Operation, Shape, Transfer};
+pub(crate) use sums::Sums;
+pub(crate) use transfer::{Operation, Transfer};
 pub(crate) use wave_sync::{Resources, Turn};
 pub(crate) use words::{ROW, Words, low_bytes};
 
@@ -46,6 +52,8 @@ pub(crate) struct Setting {
     pub(crate) sram_ecc: bool,
     /// The load only fetches the first guess of a compare-and-swap loop.
     pub(crate) guesses: bool,
+    /// The wave ends without waiting for the atomic operation.
+    pub(crate) is_last: bool,
 }
 
 /// A memory instruction that is ready to run.

@@ -3,7 +3,9 @@
 use gcn_isa::{Instruction, Role, Traits, op};
 
 use super::buffer::Descriptor;
-use super::bus::{self, Addresses, Bus, Space, Touch};
+use super::bus::{self, Addresses, Bus, Space};
+use super::rows::Pattern;
+use super::{Offsets, Touch};
 use super::{Operation, STAGING, Setting, Transfer, scalar};
 use crate::trap::Trapped;
 use crate::wave::{Lanes, Sreg, Wave};
@@ -87,7 +89,13 @@ impl Memory {
             (0..dwords).for_each(|dword| wave[result.plus(dword)] = words.dword(at / 4 + dword));
             let (space, transfer) = (Space::Global(index), self.transfer);
             bus.polls += u64::from(transfer.coherent);
-            bus.record(|| Touch { offsets: Lanes::ZERO, base: at, mask: 1, space, transfer });
+            bus.record(|| Touch {
+                offsets: Offsets::Even(Pattern::ZERO),
+                base: at,
+                mask: 1,
+                space,
+                transfer,
+            });
             return Ok(());
         }
         self.run_as_vector(address, room, wave, bus)

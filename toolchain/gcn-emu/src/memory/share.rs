@@ -4,7 +4,8 @@ use gcn_isa::{Field, Instruction, Role, TargetSet, Traits, op};
 
 use super::atomic::{Atomic, Function};
 use super::bus::{self, Bus, Share, Space};
-use super::host::lanewise;
+use super::host::{lanewise, per_host};
+use super::rows::Pattern;
 use super::{Operation, STAGING, Setting, Transfer, low_bytes, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Lanes, Sreg, Vreg, Wave, lanes_of};
@@ -118,12 +119,18 @@ impl Shared {
         }
     }
 
+    #[inline(always)]
     pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        bus.polls += u64::from(self.limit == Limit::Gds);
+        run(self, wave, bus)
+    }
+
+    #[inline(never)]
+    fn run_lanes(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let (mask, share) = (wave.exec(), self.share(wave.m0()));
         // The destination may be the address.
         let lanes = wave[self.address];
         let at = |offset| (&lanes, offset, self.alignment);
-        bus.polls += u64::from(self.limit == Limit::Gds);
         match &self.form {
             Form::Single => bus::shared(bus, &self.transfer, share, at(self.offset), mask, wave),
             Form::Double(offset, second) => {
@@ -176,6 +183,29 @@ impl Shared {
         bus::shared(bus, &self.transfer, share, addresses, 1 << first, wave);
         let old = wave[STAGING][first];
         lanes_of(wave.exec()).for_each(|lane| wave[result][lane] = old);
+    }
+}
+
+per_host! {
+    fn run<host>(shared: &Shared, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let second = match &shared.form {
+            Form::Single => None,
+            Form::Double(offset, second) if !matches!(second.operation, Operation::Atomic { .. }) => {
+                Some((*offset, second))
+            }
+            _ => return shared.run_lanes(wave, bus),
+        };
+        let pattern = Pattern::of(host, &wave[shared.address]);
+        let Some(pattern) = pattern.filter(|_| wave.exec() == u64::MAX) else {
+            return shared.run_lanes(wave, bus);
+        };
+        let at = |offset| (pattern.plus(offset), shared.alignment);
+        let share = shared.share(wave.m0());
+        bus.shared_rows(host, &shared.transfer, share, at(shared.offset), wave);
+        if let Some((offset, second)) = second {
+            bus.shared_rows(host, second, share, at(offset), wave);
+        }
+        Ok(())
     }
 }
 

@@ -3,8 +3,8 @@
 use gcn_isa::{Encoding, Field, Instruction, Role, Traits};
 
 use super::atomic::{Atomic, Function};
-use super::host::{Rows, per_host};
-use super::words::{ROW, Words};
+use super::host::Rows;
+use super::words::Words;
 use super::{STAGING, Setting, vector};
 use crate::wave::{LANES, Lanes, Vreg, Wave, lanes_of};
 
@@ -79,7 +79,7 @@ impl Transfer {
         let (result, data) = (vector(instruction, Role::Dst), vector(instruction, Role::Data));
         let data = data.unwrap_or(STAGING);
         if traits.has(Traits::ATOMIC) {
-            let atomic = Atomic::of(instruction, setting.mode)?;
+            let atomic = Atomic::of(instruction, setting)?;
             let dwords = 1 + usize::from(atomic.wide);
             let mut operands =
                 [data, vector(instruction, Role::Data1).unwrap_or(data.plus(dwords))];
@@ -109,12 +109,27 @@ impl Transfer {
         Some(Transfer { operation, bytes, coherent: is_coherent(instruction, setting) })
     }
 
+    #[inline(always)]
     pub(crate) fn size(self) -> usize {
         self.bytes.into()
     }
 
+    #[inline(always)]
     pub(crate) fn writes(self) -> bool {
         !matches!(self.operation, Operation::Load { .. })
+    }
+
+    /// The register of the amounts, if it only adds to dwords.
+    #[inline(always)]
+    pub(super) fn amounts(&self) -> Option<Vreg> {
+        match self.operation {
+            Operation::Atomic {
+                atomic: Atomic { function: Function::Add, wide: false, .. },
+                operands,
+                result: None,
+            } => Some(operands[0]),
+            _ => None,
+        }
     }
 
     /// The same with registers that lie so many places on.
@@ -169,116 +184,73 @@ fn size_and_sign(word: &str) -> Option<(u8, bool)> {
     })
 }
 
-/// How the offsets of a row of lanes lie.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
-    /// Each lane's bytes follow those of the lane before.
-    Contiguous,
-    /// All are the same.
-    Uniform,
-    Scattered,
-}
-
-impl Shape {
-    #[inline(always)]
-    pub(crate) fn of(offsets: &[u32; ROW], bytes: u32) -> Shape {
-        let first = offsets[0];
-        let fits = |step: u32| {
-            let mut differences = 0;
-            for (lane, offset) in offsets.iter().enumerate() {
-                differences |= offset ^ first.wrapping_add(lane as u32 * step);
-            }
-            differences == 0
-        };
-        match offsets[ROW - 1].checked_sub(first) {
-            Some(0) if fits(0) => Shape::Uniform,
-            Some(span) if span == (ROW as u32 - 1) * bytes && fits(bytes) => Shape::Contiguous,
-            _ => Shape::Scattered,
-        }
-    }
-}
-
+/// Carries out a transfer in the lanes of `mask`. Atomics must be aligned.
 #[inline(always)]
-fn rows(lanes: &Lanes) -> &[[u32; ROW]; LANES / ROW] {
-    bytemuck::cast_ref(lanes)
-}
-
-#[inline(always)]
-fn rows_mut(lanes: &mut Lanes) -> &mut [[u32; ROW]; LANES / ROW] {
-    bytemuck::cast_mut(lanes)
-}
-
-per_host! {
-    /// Carries out a transfer in the lanes of `mask`. Atomics must be aligned.
-    pub(super) fn run<host>(
-        transfer: &Transfer,
-        words: Words<'_>,
-        offsets: &Lanes,
-        mask: u64,
-        wave: &mut Wave,
-    ) {
-        let bytes = transfer.size();
-        match transfer.operation {
-            Operation::Load { into, placement } => {
-                let rest = match bytes {
-                    1 | 2 => mask,
-                    _ => load_rows(host, words, offsets, mask, bytes / 4, wave, into),
-                };
-                if rest != 0 {
-                    load_lanes(words, offsets, rest, bytes, wave, into, placement);
-                }
-            }
-            Operation::Store { from, shift } => {
-                let rest = store_rows(host, words, offsets, mask, bytes, wave, (from, shift));
-                if rest != 0 {
-                    store_lanes(words, offsets, rest, bytes, wave, from, shift);
-                }
-            }
-            Operation::Atomic { atomic, operands, result } => {
-                update(words, offsets, mask, atomic, wave, operands, result);
-            }
-        }
-    }
-}
-
-/// Loads aligned dwords into the rows that are wholly enabled, and returns the lanes left over.
-#[inline(always)]
-fn load_rows(
+pub(super) fn run(
     host: impl Rows,
+    transfer: &Transfer,
     words: Words<'_>,
     offsets: &Lanes,
-    mut mask: u64,
+    mask: u64,
+    wave: &mut Wave,
+) {
+    let bytes = transfer.size();
+    let aligned = || bytes >= 4 && offsets.iter().fold(0, |all, offset| all | offset) % 4 == 0;
+    match transfer.operation {
+        Operation::Load { into, .. } if aligned() => {
+            gather(words, offsets, mask, bytes / 4, wave, into)
+        }
+        Operation::Load { into, placement } => {
+            load_lanes(words, offsets, mask, bytes, wave, into, placement)
+        }
+        Operation::Store { from, .. } if aligned() => {
+            scatter(words, offsets, mask, bytes / 4, wave, from)
+        }
+        Operation::Store { from, shift } => {
+            store_lanes(words, offsets, mask, bytes, wave, from, shift)
+        }
+        Operation::Atomic { atomic, operands, result } => match transfer.amounts() {
+            Some(amounts) => {
+                let amounts = &wave[amounts];
+                add(words, offsets, mask & host.lanes_where(|lane| amounts[lane] != 0), amounts);
+            }
+            None => update(words, offsets, mask, atomic, wave, operands, result),
+        },
+    }
+}
+
+/// A counted loop is quicker, where it will do.
+#[inline(always)]
+fn each_lane(mask: u64, visit: impl FnMut(usize)) {
+    if mask == u64::MAX { (0..LANES).for_each(visit) } else { lanes_of(mask).for_each(visit) }
+}
+
+#[inline(never)]
+fn gather(
+    words: Words<'_>,
+    offsets: &Lanes,
+    mask: u64,
     dwords: usize,
     wave: &mut Wave,
     into: Vreg,
-) -> u64 {
-    for (row, offsets) in rows(offsets).iter().enumerate() {
-        if (mask >> (ROW * row)) as u16 != u16::MAX || offsets[0] % 4 != 0 {
-            continue;
-        }
-        let first = offsets[0] as usize / 4;
-        match Shape::of(offsets, 4) {
-            Shape::Contiguous if dwords == 1 => {
-                host.read_row(words.row(first), &mut rows_mut(&mut wave[into])[row]);
-            }
-            Shape::Uniform => {
-                for dword in 0..dwords {
-                    rows_mut(&mut wave[into.plus(dword)])[row] = [words.dword(first + dword); ROW];
-                }
-            }
-            _ if offsets.iter().fold(0, |all, offset| all | offset) % 4 != 0 => continue,
-            _ => {
-                for dword in 0..dwords {
-                    let (words, values) = (words.from(dword), &mut wave[into.plus(dword)]);
-                    for (value, &offset) in rows_mut(values)[row].iter_mut().zip(offsets) {
-                        *value = words.dword(offset as usize / 4);
-                    }
-                }
-            }
-        }
-        mask &= !(u64::from(u16::MAX) << (ROW * row));
+) {
+    for dword in 0..dwords {
+        let (words, values) = (words.from(dword), &mut wave[into.plus(dword)]);
+        each_lane(mask, |lane| values[lane] = words.dword(offsets[lane] as usize / 4));
     }
-    mask
+}
+
+#[inline(never)]
+fn scatter(words: Words<'_>, offsets: &Lanes, mask: u64, dwords: usize, wave: &Wave, from: Vreg) {
+    for dword in 0..dwords {
+        let (words, values) = (words.from(dword), &wave[from.plus(dword)]);
+        each_lane(mask, |lane| words.set_dword(offsets[lane] as usize / 4, values[lane]));
+    }
+}
+
+#[inline(never)]
+fn add(words: Words<'_>, offsets: &Lanes, mask: u64, amounts: &Lanes) {
+    each_lane(mask, |lane| words.add(offsets[lane] as usize / 4, amounts[lane]));
 }
 
 #[inline(never)]
@@ -302,49 +274,6 @@ fn load_lanes(
         let (words, values) = (words.from(dword), &mut wave[into.plus(dword)]);
         lanes_of(mask).for_each(|lane| values[lane] = words.load(offsets[lane] as usize, 4));
     }
-}
-
-/// Stores the rows that are wholly enabled, contiguous and aligned, and returns the lanes left
-/// over. Narrow values are joined into dwords, which need no locked update.
-#[inline(always)]
-fn store_rows(
-    host: impl Rows,
-    words: Words<'_>,
-    offsets: &Lanes,
-    mut mask: u64,
-    bytes: usize,
-    wave: &Wave,
-    (from, shift): (Vreg, u8),
-) -> u64 {
-    for (row, offsets) in rows(offsets).iter().enumerate() {
-        if (mask >> (ROW * row)) as u16 != u16::MAX
-            || offsets[0] % 4 != 0
-            || Shape::of(offsets, bytes as u32) != Shape::Contiguous
-        {
-            continue;
-        }
-        let (first, values) = (offsets[0] as usize / 4, &rows(&wave[from])[row]);
-        match bytes {
-            4 => host.write_row(words.row(first), values),
-            1 | 2 => {
-                for (index, parts) in (first..).zip(values.chunks(4 / bytes)) {
-                    let join = |dword: u32, part: &u32| {
-                        dword << (8 * bytes) | part >> shift & super::low_bytes(bytes)
-                    };
-                    words.set_dword(index, parts.iter().rev().fold(0, join));
-                }
-            }
-            _ => {
-                for dword in 0..bytes / 4 {
-                    for (lane, &value) in rows(&wave[from.plus(dword)])[row].iter().enumerate() {
-                        words.set_dword(first + lane * (bytes / 4) + dword, value);
-                    }
-                }
-            }
-        }
-        mask &= !(u64::from(u16::MAX) << (ROW * row));
-    }
-    mask
 }
 
 #[inline(never)]
@@ -379,11 +308,6 @@ fn update(
     operands: [Vreg; 2],
     result: Option<Vreg>,
 ) {
-    if atomic.function == Function::Add && !atomic.wide && result.is_none() {
-        let amounts = &wave[operands[0]];
-        return lanes_of(mask)
-            .for_each(|lane| words.add(offsets[lane] as usize / 4, amounts[lane]));
-    }
     for lane in lanes_of(mask) {
         let index = offsets[lane] as usize / 4;
         let [first, second] = operands.map(|low| {

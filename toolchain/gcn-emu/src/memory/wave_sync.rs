@@ -4,8 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use gcn_isa::{Instruction, Opcode, Role, op};
 
-use super::bus::{Bus, Event};
-use super::vector;
+use super::{Bus, Event, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Vreg, Wave, lanes_of};
 

@@ -97,7 +97,7 @@ impl<'a> Words<'a> {
     pub(crate) fn add(self, index: usize, amount: u32) {
         if !self.shared {
             self.set_dword(index, self.dword(index).wrapping_add(amount));
-        } else if amount != 0 {
+        } else {
             self.cells[index].fetch_add(amount, SeqCst);
         }
     }
@@ -119,6 +119,12 @@ impl<'a> Words<'a> {
     #[inline(always)]
     pub(super) fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
         self.cells[index..].first_chunk().expect("the row lies within the memory")
+    }
+
+    /// Where dword `index` would lie in the host.
+    #[inline(always)]
+    pub(super) fn host_address(self, index: usize) -> *const AtomicU32 {
+        self.cells.as_ptr().wrapping_add(index)
     }
 
     /// The size in dwords.

@@ -13,7 +13,7 @@ pub(super) fn conflicts(touch: &Touch) -> u64 {
     let lost = |first: usize| {
         let lanes = lanes_of(touch.mask & u64::MAX >> (LANES - together) << first);
         let mut wanted: Vec<_> = lanes
-            .flat_map(|lane| (0..dwords).map(move |dword| touch.offsets[lane] as usize / 4 + dword))
+            .flat_map(|lane| (0..dwords).map(move |dword| touch.offset(lane) / 4 + dword))
             .collect();
         wanted.sort_unstable();
         wanted.dedup();

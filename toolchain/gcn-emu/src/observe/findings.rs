@@ -1,6 +1,6 @@
-//! Gathers the sanitizer's reports: one per rule and instruction, up to a limit.
+//! Gathers the sanitizer's reports: one per rule and instruction.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gcn_isa::Instruction;
 
@@ -10,26 +10,41 @@ use crate::{Fault, Options, Report, Rule, Site, WaveId};
 
 pub(super) struct Findings<'a> {
     options: &'a Options,
-    reports: Vec<Report>,
-    /// The index of each report, or `None` if it was left out.
-    seen: HashMap<(Rule, SiteId), Option<usize>>,
-    totals: BTreeMap<Rule, u64>,
+    /// Each with the read of LDS that found nothing written, if that is its cause.
+    reports: Vec<(Report, Option<SiteId>)>,
+    indices: HashMap<(Rule, SiteId), usize>,
+    /// The accesses to LDS that a later write has raced with.
+    overtaken: HashSet<SiteId>,
 }
 
 impl<'a> Findings<'a> {
     pub(super) fn new(options: &'a Options) -> Findings<'a> {
-        Findings { options, reports: Vec::new(), seen: HashMap::new(), totals: BTreeMap::new() }
+        Findings { options, reports: Vec::new(), indices: HashMap::new(), overtaken: HashSet::new() }
+    }
+
+    /// Notes that an access to LDS ran before the write that it races with. What it read only
+    /// seemed uninitialised, and the race is the fault to report.
+    pub(super) fn overtake(&mut self, site: SiteId) {
+        if !self.options.allowed.contains(&Rule::Race) {
+            self.overtaken.insert(site);
+        }
     }
 
     /// `last` is the report that ended the run, if one did.
-    pub(super) fn into_fault(mut self, last: Option<Report>) -> Option<Fault> {
-        let omitted = (self.seen.len() - self.reports.len()) as u64;
-        if let Some(report) = last {
-            *self.totals.entry(report.rule).or_default() += 1;
-            self.reports.push(report);
+    pub(super) fn into_fault(self, last: Option<Report>) -> Option<Fault> {
+        let stands = |read: Option<SiteId>| read.is_none_or(|site| !self.overtaken.contains(&site));
+        let mut reports: Vec<_> = self.reports.into_iter().filter_map(|(report, read)| stands(read).then_some(report)).collect();
+        // Such a barrier is the cause of the races around it, though it is found after them.
+        reports.sort_by_key(|report| report.rule != Rule::DivergentBarrier);
+        let mut totals = BTreeMap::new();
+        for report in reports.iter().chain(&last) {
+            *totals.entry(report.rule).or_default() += report.count;
         }
-        let totals = self.totals.into_iter().collect();
-        (!self.reports.is_empty()).then_some(Fault { reports: self.reports, omitted, totals })
+        let omitted = reports.len().saturating_sub(self.options.report_limit.max(1));
+        reports.truncate(reports.len() - omitted);
+        reports.extend(last);
+        let (omitted, totals) = (omitted as u64, totals.into_iter().collect());
+        (!reports.is_empty()).then_some(Fault { reports, omitted, totals })
     }
 }
 
@@ -63,26 +78,23 @@ impl Scene<'_, '_> {
         Site { place, wave, lane: lane.filter(|_| !scalar).map(|lane| lane as u8) }
     }
 
-    /// Counts a fault. `describe` is called only if the report is new, and is kept.
-    #[cold]
+    /// Counts a fault. `describe` is called only the first time.
     pub(super) fn report(&mut self, rule: Rule, describe: &dyn Fn(&Self) -> Finding) {
+        self.report_caused(rule, None, describe);
+    }
+
+    /// The same for a fault that may be due to a read of LDS which came too early.
+    #[cold]
+    pub(super) fn report_caused(&mut self, rule: Rule, read: Option<SiteId>, describe: &dyn Fn(&Self) -> Finding) {
         if self.findings.options.allowed.contains(&rule) {
             return;
         }
-        *self.findings.totals.entry(rule).or_default() += 1;
-        let count = self.findings.reports.len();
-        match self.findings.seen.get(&(rule, self.site)) {
-            Some(&Some(index)) => self.findings.reports[index].count += 1,
-            Some(None) => {}
-            None if count >= self.findings.options.report_limit.max(1) => {
-                self.findings.seen.insert((rule, self.site), None);
-            }
-            None => {
-                let Finding { message, lane, other, help } = describe(self);
-                let site = self.site(self.site, self.wave, lane);
-                self.findings.reports.push(Report { rule, message, site, other, help, count: 1 });
-                self.findings.seen.insert((rule, self.site), Some(count));
-            }
+        if let Some(&index) = self.findings.indices.get(&(rule, self.site)) {
+            return self.findings.reports[index].0.count += 1;
         }
+        let Finding { message, lane, other, help } = describe(self);
+        let site = self.site(self.site, self.wave, lane);
+        self.findings.indices.insert((rule, self.site), self.findings.reports.len());
+        self.findings.reports.push((Report { rule, message, site, other, help, count: 1 }, read));
     }
 }

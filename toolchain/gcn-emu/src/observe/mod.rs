@@ -159,7 +159,7 @@ impl Observer for Watcher<'_> {
 
     fn start_workgroup(&mut self, workgroup: &mut Watched, index: u64, waves: usize) {
         workgroup.id = self.job.workgroup_id(index);
-        if let Some(sanitizer) = &self.sanitizer {
+        if let Some(sanitizer) = &mut self.sanitizer {
             sanitizer.start(&mut workgroup.shadow, index, waves);
         }
     }
@@ -229,16 +229,9 @@ impl Observer for Watcher<'_> {
                 }
             }
             if tells && result.is_ok() {
-                self.review(
-                    site,
-                    id,
-                    before,
-                    shadow,
-                    wave,
-                    bus.events.as_deref().unwrap_or_default(),
-                );
+                self.review(site, id, before, shadow, wave, bus.events());
             }
-            bus.events.iter_mut().for_each(Vec::clear);
+            bus.events.iter_mut().for_each(|events| events.clear());
             result.map_err(|trap| (line, trap))?;
         }
         Ok(flow)

@@ -38,7 +38,7 @@ pub(super) struct Local {
 
 impl Local {
     pub(super) fn reset(&mut self, workgroup: u64, waves: usize) {
-        (self.first, self.barrier) = (workgroup as Serial * WAVES as Serial, 0);
+        self.first = workgroup as Serial * WAVES as Serial;
         self.waves.clear();
         self.waves.resize(waves, Knowledge::default());
     }
@@ -57,6 +57,13 @@ impl Local {
 
     fn acquired(&self) -> u64 {
         self.waves.iter().fold(0, |all, wave| wave.acquired[Scope::Dispatch as usize].max(all))
+    }
+
+    /// The time of the last barrier, and the latest up to which `wave` has acquired anything.
+    #[inline(always)]
+    pub(super) fn bounds(&self, wave: usize) -> (u64, u64) {
+        let [local, global] = self.waves[wave].acquired;
+        (self.barrier, local.max(global))
     }
 
     /// The time before which `wave` knows all that `other` did.
@@ -104,7 +111,7 @@ impl Order {
     }
 
     /// Whether what wave `other` did at `time` comes before the next access of `wave`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn precedes(&self, other: Serial, time: u64, local: &Local, wave: usize) -> bool {
         match local.waves.get(other.wrapping_sub(local.first) as usize) {
             Some(mate) => other == local.serial(wave) || time < local.horizon(wave, mate),

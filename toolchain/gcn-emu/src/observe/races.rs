@@ -5,7 +5,7 @@
 
 use super::findings::{Finding, Scene};
 use super::order::{Local, Order, Scope, Serial, WAVES};
-use super::runs::{Run, runs};
+use super::runs::runs;
 use super::sites::SiteId;
 use crate::memory::{Operation, Space, Touch};
 use crate::{Rule, WaveId};
@@ -157,8 +157,11 @@ struct Visit<'a> {
     order: &'a Order,
     local: &'a Local,
     wave: usize,
-    /// Whether the memory is the workgroup's own, so that other workgroups' stamps are stale.
-    is_lds: bool,
+    /// All stamps before this time come first: in LDS, those before the last barrier.
+    floor: u64,
+    /// From this time on, nothing has been acquired from other waves.
+    ceiling: u64,
+    barrier: u64,
     stamp: Stamp,
     rivals: u8,
     /// The time of the latest release at the bytes.
@@ -170,58 +173,77 @@ struct Visit<'a> {
 impl Visit<'_> {
     #[inline(always)]
     fn follows(&self, past: &Stamp) -> bool {
-        past.kind == Kind::Nothing
-            || self.is_lds && past.workgroup() != self.stamp.workgroup()
-            || self.order.precedes(past.wave, past.time(), self.local, self.wave)
+        let time = past.time();
+        time < self.floor
+            || past.wave == self.stamp.wave
+            || time < self.barrier && self.is_mate(past)
+            || time < self.ceiling && self.order.precedes(past.wave, time, self.local, self.wave)
     }
 
     #[inline(always)]
-    fn run(&mut self, history: &mut History, run: Run) {
-        (self.stamp.lane, self.stamp.start) = (run.lane as u8, run.offset as u8);
-        let (mut offset, end) = (run.offset, run.offset + run.bytes);
-        while offset < end {
-            let start = offset % LINE;
-            let (cells, size) = history.line(offset).cells(start, LINE.min(start + end - offset));
-            for cell in cells {
-                self.cell(cell, offset);
-                offset += size;
-            }
-        }
+    fn is_mate(&self, past: &Stamp) -> bool {
+        past.workgroup() == self.stamp.workgroup()
+    }
+
+    #[cold]
+    fn note_race(&mut self, cell: &Cell, stamp: Stamp, offset: usize) {
+        let races = |past: &&Stamp| past.kind as u8 & self.rivals != 0 && !self.follows(past);
+        let past = [&cell.write, &cell.others[0], &cell.others[1]].into_iter().find(races);
+        self.race = self.race.or(past.map(|past| (offset, stamp, *past)));
     }
 
     #[inline(always)]
-    fn cell(&mut self, cell: &mut Cell, offset: usize) {
-        for past in [&cell.write, &cell.others[0], &cell.others[1]] {
-            if past.kind as u8 & self.rivals != 0 && !self.follows(past) && self.race.is_none() {
-                self.race = Some((offset, self.stamp, *past));
-            }
+    fn touch<const KIND: u8>(&mut self, history: &mut History, touch: &Touch) {
+        runs(
+            touch,
+            #[inline(always)]
+            |run| {
+                let stamp = Stamp { lane: run.lane as u8, start: run.offset as u8, ..self.stamp };
+                let (mut offset, end) = (run.offset, run.offset + run.bytes);
+                while offset < end {
+                    let start = offset % LINE;
+                    let (cells, size) =
+                        history.line(offset).cells(start, LINE.min(start + end - offset));
+                    for cell in cells {
+                        self.cell::<KIND>(cell, stamp, offset);
+                        offset += size;
+                    }
+                }
+            },
+        );
+    }
+
+    /// `KIND` is the stamp's kind, or 0 if that is a rare one.
+    #[inline(always)]
+    fn cell<const KIND: u8>(&mut self, cell: &mut Cell, stamp: Stamp, offset: usize) {
+        let kind = if KIND == 0 { stamp.kind as u8 } else { KIND };
+        let Cell { write, others: [first, second] } = &*cell;
+        let races = |past: &Stamp| past.kind as u8 & self.rivals != 0 && !self.follows(past);
+        if races(write) || races(first) || races(second) {
+            self.note_race(cell, stamp, offset);
         }
-        if matches!(self.stamp.kind, Kind::Write | Kind::CoherentWrite) {
-            return cell.write = self.stamp;
+        if kind >= Kind::CoherentWrite as u8 {
+            return cell.write = stamp;
         }
-        let [first, second] = &cell.others;
-        if self.stamp.kind != Kind::Read {
-            for past in [&cell.write, first, second].into_iter().filter(|past| past.kind.releases())
-            {
+        if KIND == 0 {
+            for past in [write, first, second].into_iter().filter(|past| past.kind.releases()) {
                 self.latest_release = self.latest_release.max(past.time() + 1);
             }
         }
         // What stays must be able to race with any later write that this access cannot race with:
         // best another workgroup's access, else another wave's.
-        let is_mate = |past: &Stamp| past.workgroup() == self.stamp.workgroup();
-        let mut replaced = match self.follows(first)
-            || !self.follows(second) && is_mate(first) && !is_mate(second)
-        {
-            true => 0,
-            false => 1,
-        };
+        let is_better = self.floor == 1
+            && self.is_mate(first)
+            && !self.is_mate(second)
+            && !self.follows(second);
+        let mut replaced = usize::from(!(self.follows(first) | is_better));
         // A poll must not push out the release that it is waiting for.
         let release =
             |index: usize| cell.others[index].kind.releases().then(|| cell.others[index].time());
-        if self.stamp.kind == Kind::CoherentRead && release(replaced) > release(1 - replaced) {
+        if kind == Kind::CoherentRead as u8 && release(replaced) > release(1 - replaced) {
             replaced = 1 - replaced;
         }
-        cell.others[replaced] = self.stamp;
+        cell.others[replaced] = stamp;
     }
 }
 
@@ -236,34 +258,44 @@ pub(super) fn check(
 ) {
     let (kind, is_lds) = (Kind::of(touch), touch.space == Space::Lds);
     let stamp = Stamp {
-        time_and_site: order.now << SITE_BITS | u64::from(scene.site) % (1 << SITE_BITS),
+        time_and_site: order.now << SITE_BITS | (u64::from(scene.site) % (1 << SITE_BITS)),
         wave: local.serial(wave),
         kind,
         width: touch.transfer.bytes,
         ..Stamp::default()
     };
+    let (barrier, ceiling) = local.bounds(wave);
+    let (floor, rivals) = (if is_lds { barrier } else { 1 }, kind.rivals());
     let mut visit = Visit {
         order,
         local,
         wave,
-        is_lds,
+        floor,
+        ceiling,
+        barrier,
         stamp,
-        rivals: kind.rivals(),
+        rivals,
         latest_release: 0,
         race: None,
     };
-    runs(
-        touch,
-        #[inline(always)]
-        |run| visit.run(history, run),
-    );
+    match touch.transfer.operation {
+        _ if kind == Kind::Read => visit.touch::<{ Kind::Read as u8 }>(history, touch),
+        _ if kind == Kind::Write => visit.touch::<{ Kind::Write as u8 }>(history, touch),
+        // Without a result it acquires nothing.
+        Operation::Atomic { result: None, .. } => {
+            visit.touch::<{ Kind::Atomic as u8 }>(history, touch)
+        }
+        _ => visit.touch::<0>(history, touch),
+    }
     let Visit { latest_release, race, .. } = visit;
     if let Some((offset, this, other)) = race {
+        if is_lds {
+            scene.findings.overtake(other.site());
+        }
         scene.report(Rule::Race, &|scene| describe(scene, touch.space, offset, &this, &other));
     }
     let scope = if is_lds { Scope::Workgroup } else { Scope::Dispatch };
-    let returns = !matches!(touch.transfer.operation, Operation::Atomic { result: None, .. });
-    if latest_release > 0 && returns {
+    if latest_release > 0 {
         local.acquire(wave, scope, latest_release);
     }
     if kind.releases() {

@@ -1,6 +1,6 @@
 //! An access as a few ranges of bytes, so that the sanitizer seldom works lane by lane.
 
-use crate::memory::{ROW, Shape, Touch};
+use crate::memory::{Offsets, ROW, Touch};
 use crate::wave::lanes_of;
 
 /// Bytes that one lane, or a row of lanes, has touched.
@@ -15,25 +15,16 @@ pub(super) struct Run {
 #[inline(always)]
 pub(super) fn runs(touch: &Touch, mut visit: impl FnMut(Run)) {
     let width = touch.transfer.size();
-    for (row, offsets) in touch.offsets.as_chunks::<ROW>().0.iter().enumerate() {
-        let (mut lanes, mut bytes) = ((touch.mask >> (ROW * row)) as u16, width);
-        if lanes == u16::MAX {
-            match Shape::of(offsets, width as u32) {
-                Shape::Contiguous => (lanes, bytes) = (1, ROW * width),
-                Shape::Uniform => lanes = 1,
-                Shape::Scattered => {}
-            }
-            // Rows often repeat the first, as when a tile's rows all read one line of another.
-            if row > 0 && touch.mask as u16 == u16::MAX && offsets[..] == touch.offsets[..ROW] {
-                continue;
-            }
-        }
-        for lane in lanes_of(lanes.into()) {
-            visit(Run {
-                offset: touch.base + offsets[lane % ROW] as usize,
-                bytes,
-                lane: ROW * row + lane,
-            });
-        }
+    let (mut lanes, mut bytes) = (touch.mask, width);
+    if let Offsets::Even(pattern) = &touch.offsets
+        && (pattern.step == 0 || pattern.step as usize == width)
+    {
+        // One lane stands for its row, and the first row for those that repeat it.
+        let repeats = |row: usize| row > 0 && pattern.starts[row] == pattern.starts[0];
+        let firsts = (0..pattern.starts.len()).map(|row| u64::from(!repeats(row)) << (ROW * row));
+        (lanes, bytes) = (lanes & firsts.sum::<u64>(), width + (ROW - 1) * pattern.step as usize);
+    }
+    for lane in lanes_of(lanes) {
+        visit(Run { offset: touch.offset(lane), bytes, lane });
     }
 }

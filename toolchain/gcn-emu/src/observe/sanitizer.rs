@@ -71,7 +71,7 @@ impl Sanitizer {
         }
     }
 
-    pub(super) fn start(&self, shadow: &mut Shadow, workgroup: u64, waves: usize) {
+    pub(super) fn start(&mut self, shadow: &mut Shadow, workgroup: u64, waves: usize) {
         shadow.waves.resize_with(waves, WaveShadow::default);
         for wave in &mut shadow.waves {
             wave.registers.reset(self.allocated, &self.loaded);
@@ -80,6 +80,8 @@ impl Sanitizer {
         }
         shadow.lds.reset();
         shadow.order.reset(workgroup, waves);
+        // What earlier workgroups did in the same LDS lies before this.
+        self.order.barrier(&mut shadow.order);
     }
 
     /// The waves of a workgroup pass a barrier.
@@ -194,7 +196,7 @@ impl Sanitizer {
             own.registers.define(effects, written_lanes(effects, lanes, wave));
             result = step.run(wave, bus);
         }
-        let events = bus.events.as_deref().unwrap_or_default();
+        let events = bus.events();
         for event in events {
             self.event(scene, shadow, event);
         }
@@ -241,11 +243,11 @@ per_host! {
             Space::Lds => {
                 own.waits.check_lds(scene, touch);
                 // The hardware allocates more than was asked for, but that is no promise.
-                let starts = (scene.job.packet.lds.next_multiple_of(4) + 1).saturating_sub(touch.transfer.bytes.into());
-                if touch.offsets.iter().fold(0, |most, &offset| offset.max(most)) >= starts
-                    && let Some(lane) = lanes_of(touch.mask).find(|&lane| touch.offsets[lane] >= starts)
+                let (size, bytes) = (scene.job.packet.lds.next_multiple_of(4) as usize, touch.transfer.size());
+                if touch.end() > size
+                    && let Some(lane) = lanes_of(touch.mask).find(|&lane| touch.offset(lane) + bytes > size)
                 {
-                    out_of_share(scene, Share::LDS, lane, touch.offsets[lane], touch.transfer.size());
+                    out_of_share(scene, Share::LDS, lane, touch.offset(lane) as u32, bytes);
                 }
                 (Some(&mut shadow.lds), Some(&mut shadow.lds_history))
             }

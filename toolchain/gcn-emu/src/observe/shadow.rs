@@ -148,41 +148,70 @@ impl Registers {
     }
 }
 
-/// The defined bits of each byte of a memory. Those past the list's end have none.
+/// Which bits of a memory are defined.
 #[derive(Default)]
-pub(super) struct Bytes(Vec<u8>);
+pub(super) struct Bytes {
+    /// Those of each byte. The bytes past the list's end have none.
+    bits: Vec<u8>,
+    /// All bytes below this are wholly defined.
+    prefix: usize,
+}
 
 impl Bytes {
     pub(super) fn reset(&mut self) {
-        self.0.clear();
+        self.bits.clear();
+        self.prefix = 0;
+    }
+
+    /// Whether all the bytes before `end` are defined.
+    #[inline(always)]
+    pub(super) fn is_defined_up_to(&mut self, end: usize) -> bool {
+        while self.prefix < end {
+            let count = (end - self.prefix).min(64);
+            if !self.is_defined(self.prefix, count) {
+                return false;
+            }
+            self.prefix += count;
+        }
+        true
     }
 
     #[inline(always)]
     pub(super) fn is_defined(&self, offset: usize, count: usize) -> bool {
-        let Some(bytes) = self.0.get(offset..offset + count) else { return false };
-        let (dwords, rest) = bytes.as_chunks::<4>();
-        dwords.iter().fold(u32::MAX, |all, dword| all & u32::from_ne_bytes(*dword)) == u32::MAX
-            && rest.iter().all(|&byte| byte == u8::MAX)
+        let Some(bytes) = self.bits.get(offset..offset + count) else { return false };
+        match bytes.try_into() {
+            Ok(dword) => u32::from_ne_bytes(dword) == u32::MAX,
+            Err(_) => bytes.iter().fold(u8::MAX, |all, byte| all & byte) == u8::MAX,
+        }
     }
 
     /// The undefined bits of up to four bytes.
     pub(super) fn get(&self, offset: usize, count: usize) -> u32 {
-        let undefined = |byte: usize| u32::from(!self.0.get(offset + byte).copied().unwrap_or(0));
+        let undefined =
+            |byte: usize| u32::from(!self.bits.get(offset + byte).copied().unwrap_or(0));
         (0..count).fold(0, |all, byte| all | undefined(byte) << (8 * byte))
     }
 
     #[inline(always)]
-    pub(super) fn define(&mut self, offset: usize, count: usize) -> &mut [u8] {
-        if self.0.len() < offset + count {
-            self.0.resize(offset + count, 0);
+    pub(super) fn define(&mut self, offset: usize, count: usize) {
+        if offset + count > self.prefix {
+            self.part(offset, count).fill(u8::MAX);
         }
-        let bytes = &mut self.0[offset..offset + count];
-        bytes.fill(u8::MAX);
-        bytes
     }
 
     /// Replaces the undefined bits of up to four bytes.
     pub(super) fn set(&mut self, offset: usize, count: usize, undefined: u32) {
-        self.define(offset, count).copy_from_slice(&(!undefined).to_le_bytes()[..count]);
+        self.part(offset, count).copy_from_slice(&(!undefined).to_le_bytes()[..count]);
+        if undefined != 0 {
+            self.prefix = self.prefix.min(offset);
+        }
+    }
+
+    #[inline(always)]
+    fn part(&mut self, offset: usize, count: usize) -> &mut [u8] {
+        if self.bits.len() < offset + count {
+            self.bits.resize((offset + count).next_multiple_of(1024), 0);
+        }
+        &mut self.bits[offset..offset + count]
     }
 }

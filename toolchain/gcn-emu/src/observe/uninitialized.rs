@@ -22,7 +22,8 @@ enum Sink {
 }
 
 fn report(scene: &mut Scene<'_, '_>, registers: &Registers, slot: Slot, lane: usize, sink: Sink) {
-    scene.report(Rule::Uninitialized, &|scene| {
+    let read = registers.origin(slot).filter(|origin| matches!(origin.source, Source::Lds(_)));
+    scene.report_caused(Rule::Uninitialized, read.map(|origin| origin.site), &|scene| {
         let name = slot.name(scene.job.target);
         let action = match sink {
             Sink::Memory => "goes to memory",
@@ -186,6 +187,9 @@ pub(super) fn follow(
     }
     let Some(memory) = memory else { return };
     if !matches!(operation, Operation::Store { .. }) {
+        if memory.is_defined_up_to(touch.end()) {
+            return;
+        }
         let mut defined = true;
         runs(touch, |run| defined &= memory.is_defined(run.offset, run.bytes));
         if defined {
@@ -217,7 +221,7 @@ fn store_undefined(
                 first = first.or(Some((slot, lane)));
             }
             if let Some(memory) = &mut memory {
-                memory.set(touch.base + touch.offsets[lane] as usize + 4 * dword, bytes, bits);
+                memory.set(touch.offset(lane) + 4 * dword, bytes, bits);
             }
         }
     }
@@ -238,7 +242,7 @@ fn load_undefined(scene: &Scene<'_, '_>, touch: &Touch, registers: &mut Register
         let Some(slot) = Slot::vector(into.plus(dword)) else { continue };
         // Backwards, so that the origin which stays is the first lane's.
         for lane in (0..LANES).rev().filter(|lane| touch.mask >> lane & 1 != 0) {
-            let offset = touch.base + touch.offsets[lane] as usize + 4 * dword;
+            let offset = touch.offset(lane) + 4 * dword;
             let (bits, offset) = (memory.get(offset, bytes), offset as u32);
             if bits != 0 {
                 let source = match touch.space {

@@ -24,6 +24,10 @@ enum Stream {
 }
 
 impl Stream {
+    fn counter(self) -> Counter {
+        if self == Stream::Vector { Counter::Vm } else { Counter::Lgkm }
+    }
+
     fn of(instruction: &Instruction) -> Option<Stream> {
         match instruction.encoding() {
             Encoding::Ds if instruction.flag(Field::Gds) => Some(Stream::Gds),
@@ -98,6 +102,9 @@ impl Waits {
     fn check_each(&mut self, scene: &mut Scene<'_, '_>, effects: &Effects, lanes: u64) {
         let (stream, issued) = (scene.instruction().and_then(Stream::of), self.issued);
         self.retain(|pending| {
+            if !pending.may_be_unfinished(scene, issued) {
+                return false;
+            }
             let in_order = stream == Some(pending.stream) && !pending.unordered;
             let shared = if pending.stream == Stream::Scalar { 1 } else { pending.lanes & lanes };
             let clash = effects.uses.iter().find(|used| {
@@ -122,14 +129,17 @@ impl Waits {
         }
         let issued = self.issued;
         self.retain(|pending| {
+            if !pending.may_be_unfinished(scene, issued) {
+                return false;
+            }
             let hits = |lane: &usize| {
-                let start = touch.offsets[*lane];
+                let start = touch.offset(*lane) as u32;
                 start < pending.lds.end
                     && pending.lds.start < start + u32::from(touch.transfer.bytes)
             };
             let Some(lane) = lanes_of(touch.mask).find(hits) else { return true };
             scene.report(Rule::MissingWait, &|scene| {
-                let byte = touch.offsets[lane];
+                let byte = touch.offset(lane);
                 let message =
                     format!("byte {byte} of LDS is used while a load into it may be pending");
                 pending.finding(scene, message, Some(lane), issued)
@@ -151,15 +161,13 @@ impl Waits {
         let (mut unordered, mut lds) = (stream == Stream::Scalar, 0..0);
         if stream == Stream::Vector {
             for event in events {
-                let Event::Touch(touch @ Touch { space: Space::Lds, mask, offsets, .. }) = event
-                else {
+                let Event::Touch(touch @ Touch { space: Space::Lds, mask, .. }) = event else {
                     continue;
                 };
                 if scene.instruction().is_some_and(|at| at.encoding() == Encoding::Flat) {
                     unordered = true;
                 } else if touch.transfer.writes() {
-                    lds =
-                        offsets[mask.trailing_zeros() as usize]..offsets[mask.ilog2() as usize] + 4;
+                    lds = touch.offset(mask.trailing_zeros() as usize) as u32..touch.end() as u32;
                 }
             }
         }
@@ -168,14 +176,10 @@ impl Waits {
         if !has_result && lds.is_empty() {
             return;
         }
-        if self.registers.intersects(&effects.written) || !lds.is_empty() {
-            // A loop that never waits must not make the list grow.
-            let count = self.pending.len();
-            let mut excess = count.saturating_sub(255);
-            self.retain(|pending| {
-                pending.site != scene.site
-                    || excess.checked_sub(1).map(|less| excess = less).is_none()
-            });
+        // A loop that never waits must not make the list grow.
+        if self.pending.len() % 128 == 127 {
+            let issued = self.issued;
+            self.retain(|pending| pending.may_be_unfinished(scene, issued));
         }
         self.registers.add(&effects.written);
         self.fills_lds |= !lds.is_empty();
@@ -193,6 +197,13 @@ impl Waits {
 }
 
 impl Pending {
+    /// A counter cannot pass its limit, so an operation has finished once so many have followed.
+    fn may_be_unfinished(&mut self, scene: &Scene<'_, '_>, issued: [u64; 4]) -> bool {
+        let younger = issued[self.stream as usize] - self.number;
+        self.counted &= younger < self.stream.counter().limit(scene.job.target).into();
+        self.counted || self.unordered
+    }
+
     fn finding(
         &self,
         scene: &Scene<'_, '_>,
@@ -200,9 +211,8 @@ impl Pending {
         lane: Option<usize>,
         issued: [u64; 4],
     ) -> Finding {
-        let counter = if self.stream == Stream::Vector { Counter::Vm } else { Counter::Lgkm };
-        let most = counter.limit(scene.job.target) - 1;
-        let younger = (issued[self.stream as usize] - self.number).min(most.into());
+        let counter = self.stream.counter();
+        let younger = issued[self.stream as usize] - self.number;
         let mut wait = Waitcnt::none(scene.job.target);
         if self.counted {
             wait = wait.with(counter, younger as u8);

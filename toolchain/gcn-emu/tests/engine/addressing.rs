@@ -43,34 +43,55 @@ fn a_structured_buffer_counts_records_except_on_gfx8() {
     let load = "buffer_load_dword v4, v0, s[28:31], 0 idxen offset:4";
     for (target, inside) in [(Gfx701, 36), (Gfx803, 3), (Gfx900, 36)] {
         let test = described(target, [12 << 16, 36, RAW], "s_nop 0", load);
-        assert_eq!(first_wave(&test), lanes(|i| if i < inside { 1001 + 3 * i } else { 0 }), "{target}");
+        assert_eq!(
+            first_wave(&test),
+            lanes(|i| if i < inside { 1001 + 3 * i } else { 0 }),
+            "{target}"
+        );
     }
 }
 
 #[test]
 fn a_descriptor_without_a_format_is_unbound() {
-    let test = described(Gfx900, [0, 4096, 0xfac], "s_nop 0", "buffer_load_dword v4, v1, s[28:31], 0 offen");
+    let test = described(
+        Gfx900,
+        [0, 4096, 0xfac],
+        "s_nop 0",
+        "buffer_load_dword v4, v1, s[28:31], 0 offen",
+    );
     assert_eq!(first_wave(&test), [0; 64]);
 }
 
 #[test]
 fn swizzling_interleaves_records() {
     // Records of 32 bytes in groups of 16; gfx8 keeps 8 bytes together here, and gfx9 always 4.
-    let (setup, load) = ("v_mov_b32 v2, v0; v_mov_b32 v3, 12", "buffer_load_dword v4, v[2:3], s[28:31], 0 idxen offen");
+    let (setup, load) = (
+        "v_mov_b32 v2, v0; v_mov_b32 v3, 12",
+        "buffer_load_dword v4, v[2:3], s[28:31], 0 idxen offen",
+    );
     let flags = RAW | 2 << 19 | 1 << 21;
     for (target, element) in [(Gfx803, 8), (Gfx900, 4)] {
         let test = described(target, [1 << 31 | 32 << 16, 64, flags], setup, load);
-        let offset = |i: u32| (i / 16 * 32 + 12 / element * element) * 16 + i % 16 * element + 12 % element;
+        let offset =
+            |i: u32| (i / 16 * 32 + 12 / element * element) * 16 + i % 16 * element + 12 % element;
         assert_eq!(first_wave(&test), lanes(|i| 1000 + offset(i) / 4), "{target}");
     }
-    let by_lane = described(Gfx900, [8 << 16, 0, 1 << 23], "s_nop 0", "buffer_load_dword v4, off, s[28:31], 0");
+    let by_lane = described(
+        Gfx900,
+        [8 << 16, 0, 1 << 23],
+        "s_nop 0",
+        "buffer_load_dword v4, off, s[28:31], 0",
+    );
     assert_eq!(first_wave(&by_lane), lanes(|i| 1000 + 2 * i));
 }
 
 #[test]
 fn addr64_ignores_the_number_of_records() {
     let load = "buffer_load_dword v4, v[1:2], s[28:31], 4 addr64 offset:4";
-    assert_eq!(first_wave(&described(Gfx600, [0, 0, RAW], "v_mov_b32 v2, 0", load)), lanes(|i| 1002 + i));
+    assert_eq!(
+        first_wave(&described(Gfx600, [0, 0, RAW], "v_mov_b32 v2, 0", load)),
+        lanes(|i| 1002 + i)
+    );
 }
 
 #[test]
@@ -96,9 +117,18 @@ fn formats_convert_and_select() {
         let results = test.results();
         assert_eq!(results[1..], channels, "format {data}, {number}");
         // Both of the two lowest SNORM values read as -1.
-        assert_eq!(results[0], if number == 1 { 0x8181_7f00 } else { element }, "format {data}, {number}");
+        assert_eq!(
+            results[0],
+            if number == 1 { 0x8181_7f00 } else { element },
+            "format {data}, {number}"
+        );
     }
-    let reversed = described(Gfx900, [0, 4096, 14 << 15 | 4 << 12 | 0o0167], "s_nop 0", "buffer_load_format_xyzw v[4:7], off, s[28:31], 0");
+    let reversed = described(
+        Gfx900,
+        [0, 4096, 14 << 15 | 4 << 12 | 0o0167],
+        "s_nop 0",
+        "buffer_load_format_xyzw v[4:7], off, s[28:31], 0",
+    );
     for (register, value) in [("v4", 1003), ("v5", 1002), ("v6", 1), ("v7", 0)] {
         assert_eq!(first_wave(&reversed.with("put v4", &format!("put {register}"))), [value; 64]);
     }
@@ -136,8 +166,11 @@ fn each_wave_has_its_own_scratch_memory() {
 #[test]
 fn unaligned_accesses_work_where_the_hardware_has_them() {
     let bytes = |first: u32| u32::from_le_bytes([0, 1, 2, 3].map(|n| (first + n) as u8));
-    let fill = "v_mov_b32 v4, 0x03020100; v_mov_b32 v5, 0x07060504; v_mov_b32 v2, 0; s_mov_b32 m0, -1";
-    let lds = Test::new(&format!("{fill}; ds_write_b64 v2, v[4:5]; ds_read_b32 v3, v2 offset:3; s_waitcnt 0; put v3"));
+    let fill =
+        "v_mov_b32 v4, 0x03020100; v_mov_b32 v5, 0x07060504; v_mov_b32 v2, 0; s_mov_b32 m0, -1";
+    let lds = Test::new(&format!(
+        "{fill}; ds_write_b64 v2, v[4:5]; ds_read_b32 v3, v2 offset:3; s_waitcnt 0; put v3"
+    ));
     lds.gives(|_| bytes(3));
     lds.on(Gfx803).gives(|_| bytes(0));
     Test::new(&format!(
@@ -158,8 +191,15 @@ fn a_load_may_overwrite_its_address() {
 
 #[test]
 fn rows_of_every_shape_and_width_agree_with_single_lanes() {
-    let widths = [("ubyte", "byte", 1), ("ushort", "short", 2), ("dword", "dword", 4), ("dwordx4", "dwordx4", 16)];
-    for ((load, store, width), step) in widths.into_iter().flat_map(|each| [0, 1, 3].map(|step| (each, step))) {
+    let widths = [
+        ("ubyte", "byte", 1),
+        ("ushort", "short", 2),
+        ("dword", "dword", 4),
+        ("dwordx4", "dwordx4", 16),
+    ];
+    for ((load, store, width), step) in
+        widths.into_iter().flat_map(|each| [0, 1, 3].map(|step| (each, step)))
+    {
         let registers = if width == 16 { "v[4:7]" } else { "v4" };
         let mut copy = Test::new(&format!(
             "v_mul_u32_u24 v2, {}, v0; v_mul_u32_u24 v3, {width}, v0; s_mov_b64 exec, MASK

@@ -38,7 +38,9 @@ fn calls_return_to_the_next_instruction() {
 
 #[test]
 fn code_that_a_kernel_writes_runs_as_it_was_last_written() {
-    let code = assemble(Some(Target::Gfx900), "v_add_u32 v2, 0x1000, v2\ns_setpc_b64 s[30:31]", true).bytes;
+    let code =
+        assemble(Some(Target::Gfx900), "v_add_u32 v2, 0x1000, v2\ns_setpc_b64 s[30:31]", true)
+            .bytes;
     let mut test = Test::new(
         "s_mov_b64 exec, 7; global_load_dword v3, v1, s[22:23]; s_waitcnt 0; global_store_dword v1, v3, s[20:21]
         s_mov_b64 exec, 1; v_mov_b32 v2, 0; s_waitcnt 0; s_icache_inv; s_swappc_b64 s[30:31], s[20:21]
@@ -56,7 +58,11 @@ fn a_kernel_does_not_keep_the_code_of_an_earlier_launchs_buffer() {
     let mut test = Test::new("s_swappc_b64 s[30:31], s[22:23]; put v2").unchecked();
     let kernel = test.kernel();
     for value in [5, 6] {
-        let code = assemble(Some(test.target), &format!("v_mov_b32 v2, {value}\ns_setpc_b64 s[30:31]"), true);
+        let code = assemble(
+            Some(test.target),
+            &format!("v_mov_b32 v2, {value}\ns_setpc_b64 s[30:31]"),
+            true,
+        );
         test.input = bytemuck::pod_collect_to_vec(&code.bytes);
         assert_eq!(test.launch(&kernel).1, [value; 64]);
     }
@@ -126,7 +132,12 @@ fn global_wave_sync_has_barriers_and_semaphores() {
     exchange.with("v4, 3", "v4, 4").breaks(Rule::StepLimit, &["ds_gws_barrier"]);
 
     // The last workgroup lets the two before it read its dwords.
-    for release in ["ds_gws_sema_v gds; ds_gws_sema_v gds", "ds_gws_sema_br v4 gds", "ds_gws_init v4 gds", "ds_gws_sema_release_all gds"] {
+    for release in [
+        "ds_gws_sema_v gds; ds_gws_sema_v gds",
+        "ds_gws_sema_br v4 gds",
+        "ds_gws_init v4 gds",
+        "ds_gws_sema_release_all gds",
+    ] {
         let mut test = Test::new(&format!(
             "s_mov_b32 m0, 0; v_mov_b32 v4, 2; s_cmp_eq_u32 s19, 2; s_cbranch_scc0 wait; put v0; s_waitcnt 0; {release}; s_endpgm
             wait: ds_gws_sema_p gds; v_lshlrev_b32 v2, 2, v0; global_load_dword v3, v2, s[20:21] offset:512

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use gcn_asm::text::{self, Source};
 use gcn_asm::verify::{Levels, rules_named};
-use gcn_emu::{Argument, Buffer, Error, Fault, Kernel, Location, Options, Outcome, Program, Rule, SourceMap};
+use gcn_emu::{
+    Argument, Buffer, Error, Fault, Kernel, Location, Options, Outcome, Program, Rule, SourceMap,
+};
 use gcn_isa::{Target, TargetSet};
 use gcn_object::Dispatch;
 
@@ -127,7 +129,8 @@ impl Test {
                 .amdhsa_system_sgpr_private_segment_wavefront_offset 1"
             }
         };
-        let registers = if target.is(TargetSet::CDNA2_UP) { "32; .amdhsa_accum_offset 16" } else { "16" };
+        let registers =
+            if target.is(TargetSet::CDNA2_UP) { "32; .amdhsa_accum_offset 16" } else { "16" };
         let Test { workgroup, lds, body, .. } = self;
         let head = format!(
             ".macro put value; buffer_store_dword \\value, v1, s[24:27], 0 offen; .endm
@@ -183,7 +186,9 @@ impl Test {
     /// Asserts that the first report is of `rule`, and has each of `phrases`.
     #[track_caller]
     pub(crate) fn breaks(&self, rule: Rule, phrases: &[&str]) -> Fault {
-        let Err(Error::Fault(fault)) = self.launch(&self.kernel()).0 else { panic!("no {rule} in {}", self.body) };
+        let Err(Error::Fault(fault)) = self.launch(&self.kernel()).0 else {
+            panic!("no {rule} in {}", self.body)
+        };
         let text = fault.reports[0].to_string();
         assert_eq!(fault.rule(), rule, "{fault}");
         for phrase in phrases {

@@ -28,25 +28,41 @@ fn ids_cover_three_dimensions() {
             .amdhsa_system_vgpr_workitem_id 2; .amdhsa_next_free_vgpr 8; .amdhsa_next_free_sgpr 8; .end_amdhsa_kernel"
         );
         let kernel = load(Some(target), &source.replace(';', "\n")).0.kernel("k").unwrap();
-        let shape = Dispatch { dimensions: 3, grid: [12, 7, 9], workgroup: [5, 4, 6], offset: [0; 3] };
+        let shape =
+            Dispatch { dimensions: 3, grid: [12, 7, 9], workgroup: [5, 4, 6], offset: [0; 3] };
         let list = Buffer::zeroed(8 + 8 * 12 * 7 * 9).unwrap();
-        kernel.run(&shape, &[Argument::output(list.view())], &Options::checked(), &mut StandardError).unwrap();
+        kernel
+            .run(&shape, &[Argument::output(list.view())], &Options::checked(), &mut StandardError)
+            .unwrap();
         let global = |ids: &[u32]| {
-            [0, 1, 2].map(|axis| (ids[0] >> (10 * axis) & 1023) + (ids[1] >> (10 * axis) & 1023) * u32::from(shape.workgroup[axis]))
+            [0, 1, 2].map(|axis| {
+                (ids[0] >> (10 * axis) & 1023)
+                    + (ids[1] >> (10 * axis) & 1023) * u32::from(shape.workgroup[axis])
+            })
         };
         let mut found: Vec<_> = dwords(&list)[2..].chunks(2).map(global).collect();
         found.sort_unstable();
-        assert!(found.into_iter().eq((0..12 * 7 * 9).map(|n| [n / 63, n / 9 % 7, n % 9])), "{target}");
+        assert!(
+            found.into_iter().eq((0..12 * 7 * 9).map(|n| [n / 63, n / 9 % 7, n % 9])),
+            "{target}"
+        );
     }
 }
 
 #[test]
 fn views_of_one_buffer_alias_if_they_overlap_and_are_fenced_if_not() {
-    let kernel = Test::new("put v0; s_waitcnt 0; global_load_dword v2, v1, s[22:23]; s_waitcnt 0; put v2").kernel();
+    let kernel =
+        Test::new("put v0; s_waitcnt 0; global_load_dword v2, v1, s[22:23]; s_waitcnt 0; put v2")
+            .kernel();
     let run = |written, read| {
         let memory = buffer(&[99; 128]);
-        let arguments = [Argument::output(memory.slice(written).unwrap()), Argument::input(memory.slice(read).unwrap())];
-        kernel.run(&dispatch(64, 64), &arguments, &Options::checked(), &mut StandardError).map(|_| dwords(&memory))
+        let arguments = [
+            Argument::output(memory.slice(written).unwrap()),
+            Argument::input(memory.slice(read).unwrap()),
+        ];
+        kernel
+            .run(&dispatch(64, 64), &arguments, &Options::checked(), &mut StandardError)
+            .map(|_| dwords(&memory))
     };
     assert_eq!(run(0..256, 8..264).unwrap()[..64], (2..64).chain([99, 99]).collect::<Vec<_>>());
     assert_eq!(run(0..252, 252..512).unwrap_err().rule(), Some(Rule::OutOfBounds));
@@ -77,8 +93,12 @@ fn impossible_launches_are_refused() {
         (dispatch(64, 64), 1 << 16, "bytes of LDS"),
         (Dispatch { grid: [u32::MAX; 3], ..dispatch(1, 1) }, 0, "workgroups"),
     ] {
-        let outcome = kernel.run(&shape, &[Argument::Local(local)], &Options::default(), &mut StandardError);
-        assert!(matches!(&outcome, Err(Error::Refused(cause)) if cause.contains(phrase)), "{outcome:?}");
+        let outcome =
+            kernel.run(&shape, &[Argument::Local(local)], &Options::default(), &mut StandardError);
+        assert!(
+            matches!(&outcome, Err(Error::Refused(cause)) if cause.contains(phrase)),
+            "{outcome:?}"
+        );
     }
     let nothing = kernel.run(&dispatch(0, 64), &[], &Options::checked(), &mut StandardError);
     assert_eq!(nothing.unwrap().instructions, 0);
@@ -99,9 +119,13 @@ fn progress_ends_with_every_workgroup() {
 
 #[test]
 fn a_queue_runs_a_packet_in_a_drivers_memory() {
-    let [image, kernarg, packet_at, data_at] = [0x7000_0000_0000u64, 0x1000, 0x2000, 0x5555_ffff_ff80];
+    let [image, kernarg, packet_at, data_at] =
+        [0x7000_0000_0000u64, 0x1000, 0x2000, 0x5555_ffff_ff80];
     for value in [3, 4] {
-        let (program, _) = load(Some(Target::Gfx900), &Test::new(&format!("v_mov_b32 v2, {value}; put v2")).source());
+        let (program, _) = load(
+            Some(Target::Gfx900),
+            &Test::new(&format!("v_mov_b32 v2, {value}; put v2")).source(),
+        );
         let object = program.object();
         let packet = Packet {
             header: Packet::IN_ORDER,
@@ -119,10 +143,17 @@ fn a_queue_runs_a_packet_in_a_drivers_memory() {
             (data_at, vec![0; 512]),
         ]
         .map(|(address, bytes)| (address, Buffer::copy_of(&bytes).unwrap()));
-        let mappings = memory.each_ref().map(|(address, buffer)| Mapping { address: *address, view: buffer.view(), writable: true });
+        let mappings = memory.each_ref().map(|(address, buffer)| Mapping {
+            address: *address,
+            view: buffer.view(),
+            writable: true,
+        });
         let queue = Queue { target: Target::Gfx900, address: 0, mappings: &mappings };
         queue.run(packet_at, 0, &Options::default(), &mut StandardError).unwrap();
         assert_eq!(dwords(&memory[3].1), [value; 128]);
-        assert!(matches!(queue.run(0x3000, 0, &Options::default(), &mut StandardError), Err(Error::Refused(_))));
+        assert!(matches!(
+            queue.run(0x3000, 0, &Options::default(), &mut StandardError),
+            Err(Error::Refused(_))
+        ));
     }
 }

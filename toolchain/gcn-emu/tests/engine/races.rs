@@ -27,7 +27,8 @@ fn a_race_in_lds_names_both_sides() {
         ds_write_b32 v1, v2; put v2",
     )
     .grid(128, 128);
-    let fault = faulty.breaks(Rule::Race, &["a read of byte 0 of LDS races with a write by another wave"]);
+    let fault =
+        faulty.breaks(Rule::Race, &["a read of byte 0 of LDS races with a write by another wave"]);
     let (this, (_, other)) = (&fault.reports[0].site, fault.reports[0].other.as_ref().unwrap());
     let line = |site: &gcn_emu::Site| site.place.location.as_ref().unwrap().line;
     assert_eq!((line(this), this.wave.wave, line(other), other.wave.wave), (105, 1, 108, 0));
@@ -48,6 +49,14 @@ fn a_read_races_with_a_write_whichever_runs_first() {
 }
 
 #[test]
+fn lds_that_is_read_before_its_write_is_a_race_and_not_uninitialized() {
+    let faulty = Test::new("ds_write_b32 v1, v0; s_waitcnt 0; s_nop 0; v_xor_b32 v2, 256, v1; ds_read_b32 v2, v2; s_waitcnt 0; put v2").grid(128, 128);
+    assert_eq!(faulty.breaks(Rule::Race, &[]).totals, [(Rule::Race, 2)]);
+    let uneven = faulty.with("s_nop 0", "v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccz skip; s_barrier; skip:");
+    uneven.breaks(Rule::DivergentBarrier, &[]);
+}
+
+#[test]
 fn a_barrier_orders_its_own_workgroup_alone() {
     let test = Test::new(
         "put v0; s_waitcnt 0; s_barrier; v_xor_b32 v2, 256, v1; global_load_dword v2, v2, s[20:21]
@@ -63,7 +72,10 @@ fn an_earlier_workgroups_read_is_not_forgotten() {
         "s_load_dword s30, s[20:21], 0; s_waitcnt 0; s_barrier; s_cmp_eq_u32 s19, 2; s_cbranch_scc0 end
         v_cmpx_eq_u32 vcc, 0, v0; global_store_dword v0, v0, s[20:21]; end:",
     );
-    faulty.clone().grid(768, 256).breaks(Rule::Race, &["a write of argument_1[0] races with a read"]);
+    faulty
+        .clone()
+        .grid(768, 256)
+        .breaks(Rule::Race, &["a write of argument_1[0] races with a read"]);
     faulty.with("s19, 2", "s19, 0").grid(256, 256).results();
 }
 
@@ -76,7 +88,9 @@ fn neighbouring_bytes_do_not_race() {
 
 #[test]
 fn atomics_race_with_plain_accesses_alone() {
-    let counting = Test::new("v_mov_b32 v2, 0; v_mov_b32 v3, 1; s_nop 0; global_atomic_add v2, v3, s[20:21]").grid(512, 128);
+    let counting =
+        Test::new("v_mov_b32 v2, 0; v_mov_b32 v3, 1; s_nop 0; global_atomic_add v2, v3, s[20:21]")
+            .grid(512, 128);
     counting.gives(|i| if i == 0 { 512 } else { 0 });
     let plain = "global_load_dword v4, v2, s[20:21]";
     counting.with("s_nop 0", plain).breaks(Rule::Race, &["a read", "an atomic update"]);
@@ -104,7 +118,9 @@ fn the_workgroup_that_counts_last_may_read_what_the_others_wrote() {
     .data([0; 513]);
     summing.results();
     summing.with("s_barrier", "s_nop 1").breaks(Rule::Race, &["another workgroup"]);
-    summing.with("s_nop 0", "global_store_dword v1, v0, s[20:21] offset:300").breaks(Rule::Race, &[]);
+    summing
+        .with("s_nop 0", "global_store_dword v1, v0, s[20:21] offset:300")
+        .breaks(Rule::Race, &[]);
 }
 
 #[test]
@@ -117,8 +133,13 @@ fn a_lock_orders_what_it_guards() {
     )
     .grid(1024, 128);
     locked.gives(|i| if i == 1 { 16 } else { 0 });
-    locked.with("global_atomic_swap v2, v2, s[20:21]", "global_store_dword v2, v2, s[20:21] glc").results();
-    locked.with("v_mov_b32 v3, 1", "v_mov_b32 v3, 1; s_branch inside").with("vccnz lock", "vccnz lock; inside:").breaks(Rule::Race, &[]);
+    locked
+        .with("global_atomic_swap v2, v2, s[20:21]", "global_store_dword v2, v2, s[20:21] glc")
+        .results();
+    locked
+        .with("v_mov_b32 v3, 1", "v_mov_b32 v3, 1; s_branch inside")
+        .with("vccnz lock", "vccnz lock; inside:")
+        .breaks(Rule::Race, &[]);
 }
 
 #[test]

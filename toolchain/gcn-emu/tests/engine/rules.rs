@@ -7,8 +7,15 @@ use crate::kernel::Test;
 
 #[test]
 fn out_of_bounds_names_the_element_the_line_and_the_lane() {
-    let faulty = Test::new("s_nop 0; global_store_dword v1, v0, s[20:21]").grid(1024, 256).data([0; 1000]);
-    let phrases = ["argument_1[1000]", "length 1000", "test.s:102", "global_store_dword", "workgroup 3, wave 3, lane 40"];
+    let faulty =
+        Test::new("s_nop 0; global_store_dword v1, v0, s[20:21]").grid(1024, 256).data([0; 1000]);
+    let phrases = [
+        "argument_1[1000]",
+        "length 1000",
+        "test.s:102",
+        "global_store_dword",
+        "workgroup 3, wave 3, lane 40",
+    ];
     faulty.breaks(Rule::OutOfBounds, &phrases);
     faulty.clone().unchecked().breaks(Rule::OutOfBounds, &phrases);
     faulty.with("s_nop 0", "s_movk_i32 s30, 4000; v_cmpx_gt_u32 vcc, s30, v1").gives(|i| i % 256);
@@ -19,7 +26,10 @@ fn out_of_bounds_covers_every_edge() {
     for (body, phrase) in [
         ("global_load_dword v2, v1, s[22:23] offset:-4", "argument_2[-1]"),
         ("global_load_dword v2, v1, s[22:23] offset:2", "reaches argument_2[64]"),
-        ("v_mov_b32 v2, 0; v_mov_b32 v3, 0; flat_load_dword v2, v[2:3]", "0x0, which is in no buffer"),
+        (
+            "v_mov_b32 v2, 0; v_mov_b32 v3, 0; flat_load_dword v2, v[2:3]",
+            "0x0, which is in no buffer",
+        ),
         ("s_load_dword s30, s[6:7], 16", "byte 16 of the argument block"),
         ("s_load_dwordx4 s[32:35], s[22:23], 248", "argument_2[64]"),
         ("buffer_store_dword v0, off, s[0:3], s18 offset:64", "byte 64 of scratch memory"),
@@ -120,13 +130,17 @@ fn missing_wait() {
 #[test]
 fn missing_wait_follows_the_path_taken_and_the_hardwares_order() {
     let load = "global_load_dword v2, v1, s[22:23]";
-    let skipping = Test::new(&format!("{load}; s_cmp_eq_u32 s19, 2; s_cbranch_scc1 late; s_waitcnt 0; late: put v2"));
+    let skipping = Test::new(&format!(
+        "{load}; s_cmp_eq_u32 s19, 2; s_cbranch_scc1 late; s_waitcnt 0; late: put v2"
+    ));
     skipping.clone().grid(1, 1).gives(|_| 0);
     skipping.grid(3, 1).breaks(Rule::MissingWait, &["workgroup 2", "v2 is read"]);
     Test::new(&format!("{load}; {load}; s_waitcnt vmcnt(0); put v2")).gives(|i| i);
 
     // The counter cannot pass its limit, so the oldest load has finished by then.
-    let full = Test::new("buffer_load_dword v2, v1, s[24:27], 0 offen; .rept 15; put v0; .endr; put v2").on(Target::Gfx803);
+    let full =
+        Test::new("buffer_load_dword v2, v1, s[24:27], 0 offen; .rept 15; put v0; .endr; put v2")
+            .on(Target::Gfx803);
     full.gives(|_| 0);
     full.with("15", "14").breaks(Rule::MissingWait, &[]);
 }
@@ -135,14 +149,26 @@ fn missing_wait_follows_the_path_taken_and_the_hardwares_order() {
 fn uninitialized_values_are_reported_where_they_matter() {
     for (body, phrase) in [
         ("INIT; put v5", "v5 goes to memory, but nothing has written it"),
-        ("INIT; v_add_u32 v2, v5, v0; v_mul_lo_u32 v3, v2, 3; put v3", "v3 goes to memory, but comes from v5"),
-        ("INIT; v_and_b32 v2, 4, v5; global_load_dword v2, v2, s[22:23]", "v2 is part of an address"),
+        (
+            "INIT; v_add_u32 v2, v5, v0; v_mul_lo_u32 v3, v2, 3; put v3",
+            "v3 goes to memory, but comes from v5",
+        ),
+        (
+            "INIT; v_and_b32 v2, 4, v5; global_load_dword v2, v2, s[22:23]",
+            "v2 is part of an address",
+        ),
         ("INIT; v_cmp_eq_u32 vcc, 0x1234, v5; s_cbranch_vccz end; end:", "vcc_lo decides a branch"),
-        ("INIT; v_readfirstlane_b32 s30, v5; s_cmp_eq_u32 s30, 77; s_cbranch_scc1 end; end:", "scc decides a branch"),
+        (
+            "INIT; v_readfirstlane_b32 s30, v5; s_cmp_eq_u32 s30, 77; s_cbranch_scc1 end; end:",
+            "scc decides a branch",
+        ),
         ("INIT; v_cmpx_eq_u32 vcc, 0, v5; put v0", "decides which lanes use memory"),
         ("INIT; ds_write_b32 v1, v5", "v5 goes to memory"),
         ("INIT; global_atomic_add v1, v5, s[20:21]", "v5 goes to memory"),
-        ("INIT; v_mov_b32 v2, 0; scratch_store_dword v2, v5, off; scratch_load_dword v2, v2, off; s_waitcnt 0; put v2", "scratch memory"),
+        (
+            "INIT; v_mov_b32 v2, 0; scratch_store_dword v2, v5, off; scratch_load_dword v2, v2, off; s_waitcnt 0; put v2",
+            "scratch memory",
+        ),
     ] {
         Test::new(body).with("INIT", "s_nop 0").breaks(Rule::Uninitialized, &[phrase]);
         Test::new(body).with("INIT", "v_mov_b32 v5, 0").results();
@@ -191,7 +217,8 @@ fn undefined_bits_that_do_not_count_are_no_fault() {
 
 #[test]
 fn lds_bounds() {
-    let mut faulty = Test::new("ds_write_b32 v1, v0 offset:4; ds_read_b32 v2, v1 offset:4; s_waitcnt 0; put v2");
+    let mut faulty =
+        Test::new("ds_write_b32 v1, v0 offset:4; ds_read_b32 v2, v1 offset:4; s_waitcnt 0; put v2");
     faulty.lds = 256;
     faulty.breaks(Rule::LdsBounds, &["byte 256 of LDS", "the kernel has 256", "lane 63"]);
     faulty.with(":4", ":0").gives(|i| i);
@@ -206,7 +233,9 @@ fn lds_bounds() {
 
 #[test]
 fn divergent_barrier() {
-    let faulty = Test::new("v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccz skip; s_barrier; skip: put v0").grid(128, 128);
+    let faulty =
+        Test::new("v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccz skip; s_barrier; skip: put v0")
+            .grid(128, 128);
     faulty.breaks(Rule::DivergentBarrier, &["wave 0 waits", "wave 1 never reaches", "test.s:103"]);
     assert_eq!(faulty.clone().unchecked().results(), (0..128).collect::<Vec<_>>());
     faulty.with("s_barrier; skip:", "skip: s_barrier;").gives(|i| i);
