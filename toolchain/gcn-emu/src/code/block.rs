@@ -24,7 +24,7 @@ pub(crate) struct Line {
 /// An instruction after which the wave goes on with the next.
 pub(crate) enum Step {
     Alu(Op),
-    Access(Box<Access>),
+    Access(Box<dyn Access>),
     /// An ALU instruction that has `lds_direct` as a source.
     Direct(Box<Op>),
     /// `s_getpc_b64`.
@@ -42,22 +42,24 @@ impl Step {
             op.run(wave);
             return Ok(());
         }
-        self.run_other(wave, bus)
+        if let Step::Access(access) = self {
+            return access.run(wave, bus);
+        }
+        self.run_rare(wave, bus);
+        Ok(())
     }
 
-    #[inline(never)]
-    fn run_other(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+    #[cold]
+    fn run_rare(&self, wave: &mut Wave, bus: &mut Bus<'_>) {
         match self {
-            Step::Access(access) => return access.run(wave, bus),
             Step::Direct(op) => {
                 memory::read_lds_direct(wave, bus);
                 op.run(wave);
             }
             &Step::Constant(register, value) => wave.set_pair(register, value),
             Step::Poll => bus.polls += 1,
-            Step::Alu(_) | Step::Nothing => {}
+            Step::Alu(_) | Step::Access(_) | Step::Nothing => {}
         }
-        Ok(())
     }
 }
 
@@ -260,7 +262,7 @@ pub(super) fn compile(
             if direct { Step::Direct(Box::new(op)) } else { Step::Alu(op) }
         }
         opcode if has_data || matches!(opcode, op::s_memtime | op::s_memrealtime) => {
-            Step::Access(Box::new(Access::compile(instruction, setting).ok_or(RESERVED)?))
+            Step::Access(memory::compile(instruction, setting).ok_or(RESERVED)?)
         }
         op::ds_nop => Step::Nothing,
         // The rest manage caches, and there are none.

@@ -88,9 +88,8 @@ impl Exit {
             op::s_cbranch_vccnz => branch(Sreg::VCC, u64::MAX, false),
             op::s_cbranch_execz => branch(Sreg::EXEC, u64::MAX, true),
             op::s_cbranch_execnz => branch(Sreg::EXEC, u64::MAX, false),
-            op::s_branch | op::s_call_b64 => {
-                Some(Exit::Jump { target: Value::Constant(target), link })
-            }
+            op::s_branch => branch(Sreg::SCC, 0, true),
+            op::s_call_b64 => Some(Exit::Jump { target: Value::Constant(target), link }),
             op::s_setpc_b64 | op::s_swappc_b64 => {
                 source(Role::Src0).map(|target| Exit::Jump { target, link })
             }
@@ -107,13 +106,28 @@ impl Exit {
     /// Executes it. `next` is the address after it.
     #[inline(always)]
     pub(crate) fn take(&self, wave: &mut Wave, next: u64) -> Flow {
-        Flow::To(match *self {
-            Exit::None => next,
+        match *self {
             Exit::Branch { tested, mask, if_zero, target } => {
-                let low = wave[tested] & mask as u32;
-                let high = wave[tested.plus(1)] & (mask >> 32) as u32;
-                if (low | high == 0) == if_zero { target } else { next }
+                let is_zero = if mask == u64::MAX {
+                    wave.pair(tested) == 0
+                } else {
+                    wave[tested] & mask as u32 == 0
+                };
+                if is_zero == if_zero {
+                    // A jump that the host can predict lets it run on into the next block, which a
+                    // conditional move would not.
+                    return Flow::To(std::hint::black_box(target));
+                }
+                Flow::To(next)
             }
+            _ => self.take_other(wave, next),
+        }
+    }
+
+    #[inline(never)]
+    fn take_other(&self, wave: &mut Wave, next: u64) -> Flow {
+        Flow::To(match *self {
+            Exit::None | Exit::Branch { .. } => next,
             Exit::Jump { target, link } => {
                 let target = target.get(wave) & !3;
                 link.into_iter().for_each(|link| wave.set_pair(link, next));

@@ -7,7 +7,7 @@ use super::observer::Observer;
 use super::spares::Registers;
 use super::{Grid, Job};
 use crate::code::{Code, Flow, Line};
-use crate::memory::{Bus, Event, Sums, Turn, Words, layout};
+use crate::memory::{Bus, Event, Hint, Sums, Turn, Words, layout};
 use crate::trap::Trap;
 use crate::wave::{LANES, Wave};
 use crate::{Report, Site, WaveId};
@@ -74,6 +74,7 @@ pub(super) struct Core<'a, O> {
     free: Vec<Storage>,
     events: Vec<Event>,
     pub(super) sums: Sums,
+    hint: Hint,
     pub(super) instructions: u64,
 }
 
@@ -88,6 +89,7 @@ impl<'a, O: Observer> Core<'a, O> {
             free: Vec::new(),
             events: Vec::new(),
             sums,
+            hint: Hint::default(),
             instructions: 0,
         }
     }
@@ -194,6 +196,7 @@ impl<'a, O: Observer> Core<'a, O> {
             turn: member.turn,
             events: O::WATCHES.then_some(&mut self.events),
             sums: &mut self.sums,
+            hint: &self.hint,
         };
         let (wave, shadow) = (storage.registers.wave(), &mut workgroup.shadow);
         let slice = SLICE.min(step_limit - workgroup.steps);

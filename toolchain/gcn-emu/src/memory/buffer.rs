@@ -8,7 +8,7 @@ use super::bus::{self, Addresses, Bus};
 use super::format::{Channels, Element};
 use super::host::{Rows, lanewise, per_host};
 use super::transfer::is_coherent;
-use super::{STAGING, Setting, Transfer, scalar, share, vector};
+use super::{Access, STAGING, Setting, Transfer, scalar, share, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Lanes, Sreg, Vreg, Wave, lanes_of};
 
@@ -126,8 +126,10 @@ impl Buffered {
             status: result.and_then(|all| Some(Vreg::of(all)?.plus(usize::from(all.count()) - 1))),
         })
     }
+}
 
-    pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+impl Access for Buffered {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let descriptor = Descriptor::read(wave, self.descriptor);
         let loaded = match self.data {
             Data::Raw(transfer) => {

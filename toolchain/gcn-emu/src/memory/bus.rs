@@ -3,7 +3,7 @@
 use super::host::{Rows, lanewise, per_host};
 use super::rows::{self, Pattern};
 use super::transfer::{self, Operation, Transfer};
-use super::{Apertures, BYTE, Map, Resources, Turn, Words, layout};
+use super::{Apertures, BYTE, Hint, Map, Resources, Turn, Words, layout};
 use super::{Event, Offsets, Sums, Touch};
 use crate::trap::{Attempt, Trap, Trapped};
 use crate::wave::{LANES, Lanes, Wave, lanes_of};
@@ -47,6 +47,8 @@ pub(crate) struct Bus<'a> {
     pub(crate) resources: &'a Resources,
     pub(crate) turn: Turn,
     pub(crate) sums: &'a mut Sums,
+    /// For the instructions that have none of their own.
+    pub(crate) hint: &'a Hint,
     /// Is filled only if the run is observed.
     pub(crate) events: Option<&'a mut Vec<Event>>,
 }
@@ -94,9 +96,9 @@ struct Window<'a> {
 impl<'a> Bus<'a> {
     /// The window that holds one lane's access.
     #[inline(always)]
-    fn window(&self, attempt: Attempt) -> Trapped<Window<'a>> {
+    fn window(&self, hint: &Hint, attempt: Attempt) -> Trapped<Window<'a>> {
         let Attempt { address, bytes, writes, .. } = attempt;
-        let (space, words, offset, length) = match self.map.find(address) {
+        let (space, words, offset, length) = match self.map.find_near(hint, address) {
             Some((index, offset)) => {
                 let region = &self.map.regions[index];
                 if writes && !region.writable {
@@ -123,7 +125,7 @@ impl<'a> Bus<'a> {
     pub(super) fn global_rows(
         &mut self,
         host: impl Rows,
-        transfer: &Transfer,
+        (transfer, hint): (&Transfer, &Hint),
         pattern: &Pattern,
         origin: u64,
         wave: &mut Wave,
@@ -137,7 +139,8 @@ impl<'a> Bus<'a> {
         let (address, span) =
             (origin.wrapping_add(lowest.into()), highest as usize - lowest as usize);
         let attempt = Attempt { address, bytes: span + transfer.size(), writes, lane: 0 };
-        let Ok(Window { space, words, base, address: start, .. }) = self.window(attempt) else {
+        let Ok(Window { space, words, base, address: start, .. }) = self.window(hint, attempt)
+        else {
             return false;
         };
         let first = address - start;
@@ -200,6 +203,13 @@ impl<'a> Bus<'a> {
             true => Trap::OutOfScratch(attempt, self.scratch_address, 4 * self.scratch.len()),
             false => Trap::OutOfBounds(attempt),
         })
+    }
+
+    #[inline(always)]
+    pub(crate) fn forget_events(&mut self) {
+        if let Some(events) = &mut self.events {
+            events.clear();
+        }
     }
 
     /// What has been recorded.
@@ -282,9 +292,10 @@ per_host! {
         wave: &mut Wave,
     ) -> Trapped {
         let (bytes, writes, mut left) = (transfer.size(), transfer.writes(), mask);
+        let hint = bus.hint;
         if mask == u64::MAX
             && let Some((pattern, origin)) = addresses.pattern(host)
-            && bus.global_rows(host, transfer, &pattern, origin, wave)
+            && bus.global_rows(host, (transfer, hint), &pattern, origin, wave)
         {
             return Ok(());
         }
@@ -300,7 +311,7 @@ per_host! {
             bus.polls += u64::from(transfer.coherent && !writes);
         }
         while let Some(lane) = lanes_of(left).next() {
-            let Window { space, words, base, address, last } = bus.window(attempt(lane))?;
+            let Window { space, words, base, address, last } = bus.window(hint, attempt(lane))?;
             let start = address.wrapping_sub(addresses.displacement);
             let (low, high) = (start as u32, (start >> 32) as u32);
             let offsets = lanewise(#[inline(always)] |lane| addresses.low[lane].wrapping_sub(low));

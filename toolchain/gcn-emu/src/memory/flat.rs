@@ -6,7 +6,7 @@ use super::bus::{self, Addresses, Bus, Share};
 use super::host::{Rows, lanewise, per_host};
 use super::rows::Pattern;
 use super::share::store_staged;
-use super::{Operation, Setting, Transfer, layout, scalar, vector};
+use super::{Access, Hint, Operation, Setting, Transfer, layout, scalar, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
@@ -16,6 +16,7 @@ pub(crate) struct Flat {
     base: Option<Sreg>,
     offset: i64,
     transfer: Transfer,
+    hint: Hint,
     /// Whether what is loaded goes on to LDS.
     to_lds: bool,
     flat_scratch: Sreg,
@@ -32,16 +33,12 @@ impl Flat {
             base: scalar(instruction, Role::Base),
             offset: instruction.offset(),
             transfer: Transfer::of(instruction, setting)?,
+            hint: Hint::default(),
             to_lds: instruction.traits().has(Traits::LOAD)
                 && (instruction.traits().has(Traits::LDS_DMA) || instruction.flag(Field::Lds)),
             flat_scratch: Sreg::of(Register::FLAT_SCRATCH, target)?,
             scratch_is_address: target.is(TargetSet::GFX9),
         })
-    }
-
-    #[inline(always)]
-    pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        run(self, wave, bus)
     }
 
     /// A transfer at each work-item's own offset in scratch memory.
@@ -69,6 +66,12 @@ impl Flat {
     }
 }
 
+impl Access for Flat {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        run(self, wave, bus)
+    }
+}
+
 per_host! {
     fn run<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         // No region lies in an aperture, so flat addresses can try this way too.
@@ -83,7 +86,7 @@ per_host! {
                     Addresses { low, high, displacement: 0 }.pattern(host)
                 }
             }
-            && bus.global_rows(host, &flat.transfer, &pattern, origin.wrapping_add_signed(flat.offset), wave)
+            && bus.global_rows(host, (&flat.transfer, &flat.hint), &pattern, origin.wrapping_add_signed(flat.offset), wave)
         {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! The global address space.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::Words;
@@ -117,26 +118,38 @@ impl<'a> Region<'a> {
     }
 }
 
+/// The index of a region that is worth trying first.
+#[derive(Default)]
+pub(crate) struct Hint(Cell<usize>);
+
 /// All the regions of a dispatch, in the order of their addresses.
 pub(crate) struct Map<'a> {
     pub(crate) regions: Vec<Region<'a>>,
-    /// Their addresses, close together for the search.
-    starts: Vec<u64>,
 }
 
 impl<'a> Map<'a> {
     pub(crate) fn new(mut regions: Vec<Region<'a>>) -> Map<'a> {
         regions.sort_by_key(|region| region.address);
-        Map { starts: regions.iter().map(|region| region.address).collect(), regions }
+        Map { regions }
     }
 
     /// The index of the region that holds the byte at `address`, and the byte's offset there.
-    #[inline(always)]
     pub(crate) fn find(&self, address: u64) -> Option<(usize, usize)> {
-        let index = self.starts.partition_point(|&start| start <= address);
+        let index = self.regions.partition_point(|region| region.address <= address);
         let region = self.regions.get(index.wrapping_sub(1))?;
         let offset = address - region.address;
         (offset < region.length as u64).then_some((index - 1, offset as usize))
+    }
+
+    /// [`Map::find`] for an instruction, which as a rule hits the region that it hit last.
+    #[inline(always)]
+    pub(super) fn find_near(&self, hint: &Hint, address: u64) -> Option<(usize, usize)> {
+        if let Some(region) = self.regions.get(hint.0.get())
+            && address.wrapping_sub(region.address) < region.length as u64
+        {
+            return Some((hint.0.get(), address.wrapping_sub(region.address) as usize));
+        }
+        self.find(address).inspect(|&(index, _)| hint.0.set(index))
     }
 
     /// The region that a stray address was likely meant for, and the offset from its start.

@@ -27,8 +27,7 @@ use gcn_isa::{Encoding, Instruction, Role, Traits};
 pub(crate) use bus::{Bus, Share, Space};
 pub(crate) use event::{Event, Offsets, Touch};
 pub(crate) use host::per_host;
-pub(crate) use map::{Apertures, Contents, Map, Pointer, Region, layout};
-use permute::Permute;
+pub(crate) use map::{Apertures, Contents, Hint, Map, Pointer, Region, layout};
 pub(crate) use share::read_lds_direct;
 pub(crate) use sums::Sums;
 pub(crate) use transfer::{Operation, Transfer};
@@ -57,53 +56,29 @@ pub(crate) struct Setting {
 }
 
 /// A memory instruction that is ready to run.
-pub(crate) enum Access {
-    Flat(flat::Flat),
-    Buffer(buffer::Buffered),
-    Share(share::Shared),
-    Scalar(scalar::Scalar),
-    Permute(Permute),
-    WaveSync(wave_sync::WaveSync),
+pub(crate) trait Access: Send {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped;
 }
 
-impl Access {
-    /// `None` for an instruction that is no access, or has an operand that cannot be.
-    pub(crate) fn compile(instruction: &Instruction, setting: Setting) -> Option<Access> {
-        if instruction.traits().has(Traits::CROSS_LANE) {
-            return Permute::compile(instruction).map(Access::Permute);
+/// `None` for an instruction that is no access, or has an operand that cannot be.
+pub(crate) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box<dyn Access>> {
+    Some(match instruction.encoding() {
+        _ if instruction.traits().has(Traits::CROSS_LANE) => {
+            Box::new(permute::Permute::compile(instruction)?)
         }
-        match instruction.encoding() {
-            Encoding::Flat | Encoding::Global | Encoding::Scratch => {
-                flat::Flat::compile(instruction, setting).map(Access::Flat)
-            }
-            Encoding::Mubuf | Encoding::Mtbuf => {
-                buffer::Buffered::compile(instruction, setting).map(Access::Buffer)
-            }
-            Encoding::Ds if instruction.opcode().name().starts_with("ds_gws") => {
-                Some(Access::WaveSync(wave_sync::WaveSync::compile(instruction)))
-            }
-            Encoding::Ds => share::Shared::compile(instruction, setting).map(Access::Share),
-            Encoding::Smrd | Encoding::Smem => {
-                scalar::Scalar::compile(instruction, setting).map(Access::Scalar)
-            }
-            _ => None,
+        Encoding::Flat | Encoding::Global | Encoding::Scratch => {
+            Box::new(flat::Flat::compile(instruction, setting)?)
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        match self {
-            Access::Flat(flat) => flat.run(wave, bus),
-            Access::Buffer(buffer) => buffer.run(wave, bus),
-            Access::Scalar(scalar) => scalar.run(wave, bus),
-            Access::Share(share) => share.run(wave, bus),
-            Access::WaveSync(sync) => sync.run(wave, bus),
-            Access::Permute(permute) => {
-                permute.run(wave);
-                Ok(())
-            }
+        Encoding::Mubuf | Encoding::Mtbuf => {
+            Box::new(buffer::Buffered::compile(instruction, setting)?)
         }
-    }
+        Encoding::Ds if instruction.opcode().name().starts_with("ds_gws") => {
+            Box::new(wave_sync::WaveSync::compile(instruction))
+        }
+        Encoding::Ds => share::Shared::compile(instruction, setting)?.boxed(),
+        Encoding::Smrd | Encoding::Smem => scalar::compile(instruction, setting)?,
+        _ => return None,
+    })
 }
 
 fn vector(instruction: &Instruction, role: Role) -> Option<Vreg> {

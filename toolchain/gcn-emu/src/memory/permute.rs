@@ -3,7 +3,8 @@
 use gcn_isa::{Instruction, Role, Swizzle, op};
 
 use super::host::lanewise;
-use super::vector;
+use super::{Access, Bus, vector};
+use crate::trap::Trapped;
 use crate::wave::{LANES, Lanes, Vreg, Wave, lanes_of};
 
 pub(crate) struct Permute {
@@ -35,9 +36,11 @@ impl Permute {
         let data = vector(instruction, Role::Data).unwrap_or(address);
         Some(Permute { route, data, result: vector(instruction, Role::Dst)? })
     }
+}
 
+impl Access for Permute {
     /// A lane that is off gives zero.
-    pub(crate) fn run(&self, wave: &mut Wave) {
+    fn run(&self, wave: &mut Wave, _: &mut Bus<'_>) -> Trapped {
         let (exec, data) = (wave.exec(), &wave[self.data]);
         let read = |lane: usize| if exec >> lane & 1 != 0 { data[lane] } else { 0 };
         let addressed = |address: Vreg, offset: u32, lane: usize| {
@@ -59,6 +62,7 @@ impl Permute {
             u64::MAX => wave[self.result] = values,
             _ => lanes_of(exec).for_each(|lane| wave[self.result][lane] = values[lane]),
         }
+        Ok(())
     }
 }
 

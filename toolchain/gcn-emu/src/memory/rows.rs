@@ -25,8 +25,44 @@ impl Pattern {
     pub(super) fn of(host: impl Rows, lanes: &Lanes) -> Option<Pattern> {
         let step = lanes[1].wrapping_sub(lanes[0]);
         let starts = [lanes[0], lanes[ROW], lanes[2 * ROW], lanes[3 * ROW]];
-        (step <= LONGEST_STEP && host.follows(lanes, starts, step))
-            .then_some(Pattern { starts, step })
+        // The common steps are constants in their own copies of the test.
+        let (step, follows) = match step {
+            4 => (4, host.follows(lanes, starts, 4)),
+            0 => (0, host.follows(lanes, starts, 0)),
+            _ => (step, step <= LONGEST_STEP && host.follows(lanes, starts, step)),
+        };
+        follows.then_some(Pattern { starts, step })
+    }
+
+    /// Loads a dword for each lane from its aligned offset plus `distance`. It returns false, and
+    /// may have loaded some, if one lies outside or the step is not 0 or 4.
+    #[inline(always)]
+    pub(super) fn load(
+        &self,
+        host: impl Rows,
+        words: Words<'_>,
+        distance: u32,
+        into: &mut Lanes,
+    ) -> bool {
+        let into = rows_mut(into);
+        if self.step == 4 {
+            for (row, values) in into.iter_mut().enumerate() {
+                let Some(cells) = words.row(self.starts[row].wrapping_add(distance) as usize / 4)
+                else {
+                    return false;
+                };
+                host.read_row(cells, values);
+            }
+        } else if self.step == 0 {
+            for (row, values) in into.iter_mut().enumerate() {
+                let Some(value) = words.get(self.starts[row].wrapping_add(distance) as usize / 4)
+                else {
+                    return false;
+                };
+                *values = [value; ROW];
+            }
+        }
+        self.step & !4 == 0
     }
 
     #[inline(always)]
@@ -92,28 +128,16 @@ pub(super) fn run(
     wave: &mut Wave,
 ) {
     let dwords = transfer.bytes == 4 && pattern.low_bits() % 4 == 0;
-    let first = |row: usize| pattern.starts[row] as usize / 4;
     match transfer.operation {
-        Operation::Load { into, .. } if dwords && pattern.step == 4 => {
-            let values = rows_mut(&mut wave[into]);
-            (0..ROWS).for_each(
-                #[inline(always)]
-                |row| host.read_row(words.row(first(row)), &mut values[row]),
-            );
-        }
-        Operation::Load { into, .. } if dwords && pattern.step == 0 => {
-            let values = rows_mut(&mut wave[into]);
-            (0..ROWS).for_each(
-                #[inline(always)]
-                |row| values[row] = [words.dword(first(row)); ROW],
-            );
+        Operation::Load { into, .. } if dwords && pattern.load(host, words, 0, &mut wave[into]) => {
         }
         Operation::Store { from, .. } if dwords && pattern.step == 4 => {
-            let values = rows(&wave[from]);
-            (0..ROWS).for_each(
-                #[inline(always)]
-                |row| host.write_row(words.row(first(row)), &values[row]),
-            );
+            for (row, values) in rows(&wave[from]).iter().enumerate() {
+                host.write_row(
+                    words.row(pattern.starts[row] as usize / 4).expect("it fits"),
+                    values,
+                );
+            }
         }
         _ => run_other(transfer, words, pattern, wave),
     }

@@ -5,18 +5,16 @@ use gcn_isa::{Instruction, Role, Traits, op};
 use super::buffer::Descriptor;
 use super::bus::{self, Addresses, Bus, Space};
 use super::rows::Pattern;
-use super::{Offsets, Touch};
+use super::{Access, Hint, Offsets, Touch};
 use super::{Operation, STAGING, Setting, Transfer, scalar};
 use crate::trap::Trapped;
 use crate::wave::{Lanes, Sreg, Wave};
 
-pub(crate) enum Scalar {
-    Memory(Memory),
-    /// Reads the clock.
-    Time(Sreg),
-}
+/// Reads the clock into a pair of registers.
+struct Time(Sreg);
 
-pub(crate) struct Memory {
+struct Memory {
+    hint: Hint,
     base: Sreg,
     /// Whether the base is a buffer descriptor, and not an address.
     described: bool,
@@ -30,43 +28,38 @@ pub(crate) struct Memory {
     transfer: Transfer,
 }
 
-impl Scalar {
-    pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Scalar> {
-        if matches!(instruction.opcode(), op::s_memtime | op::s_memrealtime) {
-            return scalar(instruction, Role::Dst).map(Scalar::Time);
-        }
-        let registers = |role| match instruction.register(role) {
-            Some(register) if register.bank().is_read_only() => None,
-            Some(register) => Some((scalar(instruction, role)?, register.count().into())),
-            None => Some((Sreg(0), 0)),
-        };
-        let unit = if instruction.opcode().name().starts_with("s_scratch") { 64 } else { 1 };
-        let loads = instruction.traits().has(Traits::LOAD);
-        Some(Scalar::Memory(Memory {
-            base: scalar(instruction, Role::Base)?,
-            described: instruction.register(Role::Base)?.count() == 4,
-            offset: instruction.offset(),
-            scaled: scalar(instruction, Role::SOffset).map(|register| (register, unit)),
-            data: registers(Role::Data)?,
-            result: registers(Role::Dst).filter(|&(_, count)| count > 0 || !loads)?,
-            transfer: Transfer::of(instruction, setting)?,
-        }))
+pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box<dyn Access>> {
+    if matches!(instruction.opcode(), op::s_memtime | op::s_memrealtime) {
+        return Some(Box::new(Time(scalar(instruction, Role::Dst)?)));
     }
+    let registers = |role| match instruction.register(role) {
+        Some(register) if register.bank().is_read_only() => None,
+        Some(register) => Some((scalar(instruction, role)?, register.count().into())),
+        None => Some((Sreg(0), 0)),
+    };
+    let unit = if instruction.opcode().name().starts_with("s_scratch") { 64 } else { 1 };
+    let loads = instruction.traits().has(Traits::LOAD);
+    Some(Box::new(Memory {
+        hint: Hint::default(),
+        base: scalar(instruction, Role::Base)?,
+        described: instruction.register(Role::Base)?.count() == 4,
+        offset: instruction.offset(),
+        scaled: scalar(instruction, Role::SOffset).map(|register| (register, unit)),
+        data: registers(Role::Data)?,
+        result: registers(Role::Dst).filter(|&(_, count)| count > 0 || !loads)?,
+        transfer: Transfer::of(instruction, setting)?,
+    }))
+}
 
-    pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        match self {
-            Scalar::Memory(memory) => memory.run(wave, bus),
-            &Scalar::Time(result) => {
-                bus.clock += 1;
-                wave.set_pair(result, bus.clock);
-                Ok(())
-            }
-        }
+impl Access for Time {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        bus.clock += 1;
+        wave.set_pair(self.0, bus.clock);
+        Ok(())
     }
 }
 
-impl Memory {
-    #[inline(always)]
+impl Access for Memory {
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let scaled = self.scaled.map_or(0, |(register, unit)| u64::from(wave[register]) * unit);
         let offset = scaled.wrapping_add_signed(self.offset);
@@ -82,11 +75,20 @@ impl Memory {
         // Compilers widen a load of a buffer's last bytes to the dword, so that counts as inside.
         if let Operation::Load { .. } = self.transfer.operation
             && room >= self.transfer.bytes.into()
-            && let Some((index, at)) = bus.map.find(address)
+            && let Some((index, at)) = bus.map.find_near(&self.hint, address)
             && let words = bus.map.regions[index].words
             && at / 4 + dwords <= words.len()
         {
-            (0..dwords).for_each(|dword| wave[result.plus(dword)] = words.dword(at / 4 + dword));
+            let words = words.from(at / 4);
+            match dwords {
+                1 => wave[result] = words.dword(0),
+                // Pairs are mostly addresses, which the host reads quickest as they were written.
+                _ => (0..dwords / 2).for_each(|pair| {
+                    let [low, high] =
+                        [2 * pair, 2 * pair + 1].map(|dword| u64::from(words.dword(dword)));
+                    wave.set_pair(result.plus(2 * pair), low | high << 32);
+                }),
+            }
             let (space, transfer) = (Space::Global(index), self.transfer);
             bus.polls += u64::from(transfer.coherent);
             bus.record(|| Touch {
@@ -100,7 +102,9 @@ impl Memory {
         }
         self.run_as_vector(address, room, wave, bus)
     }
+}
 
+impl Memory {
     #[inline(never)]
     fn run_as_vector(
         &self,

@@ -4,8 +4,9 @@ use gcn_isa::{Field, Instruction, Role, TargetSet, Traits, op};
 
 use super::atomic::{Atomic, Function};
 use super::bus::{self, Bus, Share, Space};
-use super::host::{lanewise, per_host};
+use super::host::{Rows, lanewise, per_host};
 use super::rows::Pattern;
+use super::{Access, Offsets, Touch};
 use super::{Operation, STAGING, Setting, Transfer, low_bytes, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Lanes, Sreg, Vreg, Wave, lanes_of};
@@ -21,6 +22,14 @@ pub(crate) struct Shared {
     alignment: u32,
     transfer: Transfer,
     limit: Limit,
+}
+
+/// A load of whole dwords from LDS, which is what most DS instructions are.
+struct Read {
+    shared: Shared,
+    /// The offset and the register of each dword.
+    dwords: [(u32, Vreg); 4],
+    count: usize,
 }
 
 enum Form {
@@ -119,10 +128,59 @@ impl Shared {
         }
     }
 
+    /// Chooses the quickest way to run it.
+    pub(super) fn boxed(self) -> Box<dyn Access> {
+        let second = if let Form::Double(offset, second) = self.form {
+            Some((offset, second))
+        } else {
+            None
+        };
+        let (mut dwords, mut count) = ([(0, STAGING); 4], 0);
+        for (offset, transfer) in [(self.offset, self.transfer)].into_iter().chain(second) {
+            for (distance, part) in transfer.dwords() {
+                match part.operation {
+                    Operation::Load { into, .. }
+                        if part.bytes == 4 && offset & !self.alignment == 0 && offset % 4 == 0 =>
+                    {
+                        (dwords[count], count) = ((offset + distance, into), count + 1);
+                    }
+                    _ => return Box::new(self),
+                }
+            }
+        }
+        match self.form {
+            Form::Single | Form::Double(..) if self.limit != Limit::Gds => {
+                Box::new(Read { shared: self, dwords, count })
+            }
+            _ => Box::new(self),
+        }
+    }
+
+    #[inline(never)]
+    fn record(&self, pattern: Pattern, bus: &mut Bus<'_>) {
+        let touch = |offset, transfer| {
+            let offsets = Offsets::Even(pattern.plus(offset));
+            Touch { offsets, base: 0, mask: u64::MAX, space: Space::Lds, transfer }
+        };
+        bus.record(|| touch(self.offset, self.transfer));
+        if let Form::Double(offset, second) = self.form {
+            bus.record(|| touch(offset, second));
+        }
+    }
+
+    /// Runs a plain instruction in all lanes.
     #[inline(always)]
-    pub(super) fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        bus.polls += u64::from(self.limit == Limit::Gds);
-        run(self, wave, bus)
+    fn run_rows(&self, host: impl Rows, pattern: Pattern, wave: &mut Wave, bus: &mut Bus<'_>) {
+        let (share, mut next) = (self.share(wave.m0()), Some((self.offset, &self.transfer)));
+        let mut second = if let Form::Double(offset, second) = &self.form {
+            Some((*offset, second))
+        } else {
+            None
+        };
+        while let Some((offset, transfer)) = next {
+            bus.shared_rows(host, transfer, share, (pattern.plus(offset), self.alignment), wave);
+            next = second.take();
+        }
     }
 
     #[inline(never)]
@@ -186,24 +244,60 @@ impl Shared {
     }
 }
 
-per_host! {
-    fn run<host>(shared: &Shared, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        let second = match &shared.form {
-            Form::Single => None,
-            Form::Double(offset, second) if !matches!(second.operation, Operation::Atomic { .. }) => {
-                Some((*offset, second))
+impl Access for Shared {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        bus.polls += u64::from(self.limit == Limit::Gds);
+        match self.form {
+            Form::Double(..) if matches!(self.transfer.operation, Operation::Atomic { .. }) => {
+                self.run_lanes(wave, bus)
             }
-            _ => return shared.run_lanes(wave, bus),
+            Form::Single | Form::Double(..) if wave.exec() == u64::MAX => {
+                run(self, None, wave, bus)
+            }
+            _ => self.run_lanes(wave, bus),
+        }
+    }
+}
+
+impl Access for Read {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        read(self, wave, bus)
+    }
+}
+
+per_host! {
+    /// `pattern` is given if the address register may no longer hold it.
+    fn run<host>(shared: &Shared, pattern: Option<&Pattern>, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let pattern = match pattern {
+            Some(&pattern) => Some(pattern),
+            None => Pattern::of(host, &wave[shared.address]),
         };
+        let Some(pattern) = pattern else { return shared.run_lanes(wave, bus) };
+        shared.run_rows(host, pattern, wave, bus);
+        Ok(())
+    }
+}
+
+per_host! {
+    fn read<host>(read: &Read, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let shared = &read.shared;
         let pattern = Pattern::of(host, &wave[shared.address]);
         let Some(pattern) = pattern.filter(|_| wave.exec() == u64::MAX) else {
             return shared.run_lanes(wave, bus);
         };
-        let at = |offset| (pattern.plus(offset), shared.alignment);
-        let share = shared.share(wave.m0());
-        bus.shared_rows(host, &shared.transfer, share, at(shared.offset), wave);
-        if let Some((offset, second)) = second {
-            bus.shared_rows(host, second, share, at(offset), wave);
+        let mut words = bus.lds;
+        if shared.limit == Limit::LdsByM0 {
+            words = words.before(shared.share(wave.m0()).size as usize / 4);
+        }
+        let mut done = pattern.low_bits() & (!shared.alignment | 3) == 0;
+        for &(offset, into) in read.dwords.iter().take(read.count) {
+            done = done && pattern.load(host, words, offset, &mut wave[into]);
+        }
+        if !done {
+            return run(shared, Some(&{ pattern }), wave, bus);
+        }
+        if bus.events.is_some() {
+            shared.record(pattern, bus);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use gcn_isa::{Instruction, Opcode, Role, op};
 
-use super::{Bus, Event, vector};
+use super::{Access, Bus, Event, vector};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Vreg, Wave, lanes_of};
 
@@ -49,9 +49,11 @@ impl WaveSync {
         let (opcode, offset) = (instruction.opcode(), instruction.offset() as u32);
         WaveSync { opcode, offset, data: vector(instruction, Role::Data) }
     }
+}
 
+impl Access for WaveSync {
     /// A wave that has to wait runs the instruction again later.
-    pub(super) fn run(&self, wave: &Wave, bus: &mut Bus<'_>) -> Trapped {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let lane = lanes_of(wave.exec()).next().unwrap_or(0);
         let value = self.data.map_or(0, |data| wave[data][lane]);
         let mut resources = bus.resources.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -115,10 +115,22 @@ impl<'a> Words<'a> {
         old
     }
 
-    /// The row that starts at dword `index`.
+    /// The row that starts at dword `index`, if it lies within.
     #[inline(always)]
-    pub(super) fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
-        self.cells[index..].first_chunk().expect("the row lies within the memory")
+    pub(super) fn row(self, index: usize) -> Option<&'a [AtomicU32; ROW]> {
+        self.cells.get(index..index + ROW)?.first_chunk()
+    }
+
+    /// Dword `index`, if it lies within.
+    #[inline(always)]
+    pub(super) fn get(self, index: usize) -> Option<u32> {
+        Some(self.cells.get(index)?.load(Relaxed))
+    }
+
+    /// The memory before dword `index`, or all of it.
+    #[inline(always)]
+    pub(super) fn before(self, index: usize) -> Words<'a> {
+        Words { cells: self.cells.get(..index).unwrap_or(self.cells), ..self }
     }
 
     /// Where dword `index` would lie in the host.

@@ -96,6 +96,34 @@ impl Slots {
     }
 }
 
+/// The indices of some vector registers. Unused places hold [`VECTORS`], so that going through
+/// the usual few takes no branch.
+pub(super) struct Vectors {
+    few: [u16; 3],
+    more: Vec<u16>,
+}
+
+impl Vectors {
+    const NONE: Vectors = Vectors { few: [VECTORS as u16; 3], more: Vec::new() };
+
+    fn push(&mut self, index: u16) {
+        match self.few.iter_mut().find(|place| usize::from(**place) == VECTORS) {
+            Some(place) => *place = index,
+            None => self.more.push(index),
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        usize::from(self.few[0]) == VECTORS
+    }
+
+    #[inline(always)]
+    pub(super) fn for_each(&self, mut visit: impl FnMut(usize)) {
+        self.few.iter().for_each(|&index| visit(index.into()));
+        self.more.iter().for_each(|&index| visit(index.into()));
+    }
+}
+
 /// One use of a register.
 #[derive(Clone, Copy)]
 pub(super) struct Use {
@@ -119,6 +147,11 @@ pub(super) enum Reach {
 impl Reach {
     #[inline(always)]
     pub(super) fn lanes(self, wave: &Wave) -> u64 {
+        if self == Reach::Enabled { wave.exec() } else { self.other_lanes(wave) }
+    }
+
+    #[cold]
+    fn other_lanes(self, wave: &Wave) -> u64 {
         match self {
             Reach::Enabled => wave.exec(),
             Reach::Neighbours | Reach::All => u64::MAX,
@@ -144,13 +177,14 @@ pub(super) struct Effects {
     pub(super) written: Slots,
     /// The registers whose value matters, those that are only partly replaced included.
     pub(super) scalar_inputs: u128,
-    pub(super) vector_inputs: Vec<u16>,
+    pub(super) vector_inputs: Vectors,
     pub(super) scalar_outputs: u128,
-    pub(super) vector_outputs: Vec<u16>,
+    pub(super) vector_outputs: Vectors,
 }
 
 impl Effects {
     /// Whether the registers that it uses depend on M0.
+    #[inline(always)]
     pub(super) fn is_indexed(instruction: &Instruction, mode: u32) -> bool {
         instruction.traits().has(Traits::INDEXED_SOURCE.or(Traits::INDEXED_DESTINATION))
             || mode & GPR_IDX_EN != 0 && instruction.encoding().is_valu()
@@ -186,9 +220,9 @@ impl Effects {
             used: Slots::default(),
             written: Slots::default(),
             scalar_inputs: 0,
-            vector_inputs: Vec::new(),
+            vector_inputs: Vectors::NONE,
             scalar_outputs: 0,
-            vector_outputs: Vec::new(),
+            vector_outputs: Vectors::NONE,
         };
         for access in instruction.accesses().iter() {
             let (register, role) = (access.register, access.role);
@@ -209,7 +243,7 @@ impl Effects {
     fn add(&mut self, used: Use) {
         self.uses.push(used);
         self.used.insert(used.slot);
-        let note = |scalars: &mut u128, vectors: &mut Vec<u16>| match used.slot.index() {
+        let note = |scalars: &mut u128, vectors: &mut Vectors| match used.slot.index() {
             Ok(index) => vectors.push(index as u16),
             Err(index) => *scalars |= 1 << index,
         };

@@ -19,7 +19,12 @@ pub(super) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub(super) fn new(options: &'a Options) -> Findings<'a> {
-        Findings { options, reports: Vec::new(), indices: HashMap::new(), overtaken: HashSet::new() }
+        Findings {
+            options,
+            reports: Vec::new(),
+            indices: HashMap::new(),
+            overtaken: HashSet::new(),
+        }
     }
 
     /// Notes that an access to LDS ran before the write that it races with. What it read only
@@ -33,7 +38,11 @@ impl<'a> Findings<'a> {
     /// `last` is the report that ended the run, if one did.
     pub(super) fn into_fault(self, last: Option<Report>) -> Option<Fault> {
         let stands = |read: Option<SiteId>| read.is_none_or(|site| !self.overtaken.contains(&site));
-        let mut reports: Vec<_> = self.reports.into_iter().filter_map(|(report, read)| stands(read).then_some(report)).collect();
+        let mut reports: Vec<_> = self
+            .reports
+            .into_iter()
+            .filter_map(|(report, read)| stands(read).then_some(report))
+            .collect();
         // Such a barrier is the cause of the races around it, though it is found after them.
         reports.sort_by_key(|report| report.rule != Rule::DivergentBarrier);
         let mut totals = BTreeMap::new();
@@ -85,7 +94,12 @@ impl Scene<'_, '_> {
 
     /// The same for a fault that may be due to a read of LDS which came too early.
     #[cold]
-    pub(super) fn report_caused(&mut self, rule: Rule, read: Option<SiteId>, describe: &dyn Fn(&Self) -> Finding) {
+    pub(super) fn report_caused(
+        &mut self,
+        rule: Rule,
+        read: Option<SiteId>,
+        describe: &dyn Fn(&Self) -> Finding,
+    ) {
         if self.findings.options.allowed.contains(&rule) {
             return;
         }

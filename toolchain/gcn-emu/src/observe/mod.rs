@@ -202,8 +202,18 @@ impl Observer for Watcher<'_> {
         let tells = self.options.profile
             || self.options.trace == Some(id)
             || !self.job.names.source.probes.is_empty();
-        let mut flow = Flow::To(block.end);
-        for (line, &site) in block.sites.iter().enumerate().take(block.length as usize) {
+        let (mut flow, mut done) = (Flow::To(block.end), 0);
+        if let Some(sanitizer) = self.sanitizer.as_mut().filter(|_| !tells) {
+            let (job, sites, findings) = (self.job, &self.sites, &mut self.findings);
+            let mut scene = Scene { job, sites, findings, wave: id, site: 0 };
+            for (step, &site) in block.steps.iter().zip(&block.sites) {
+                scene.site = site;
+                sanitizer.step(&mut scene, shadow, step, wave, bus).map_err(|trap| (done, trap))?;
+                done += 1;
+            }
+        }
+        for (line, &site) in block.sites.iter().enumerate().take(block.length as usize).skip(done) {
+            bus.forget_events();
             let before = (wave.exec(), wave.m0(), wave.mode());
             if tells {
                 self.announce(site, id, shadow, wave);
@@ -231,7 +241,6 @@ impl Observer for Watcher<'_> {
             if tells && result.is_ok() {
                 self.review(site, id, before, shadow, wave, bus.events());
             }
-            bus.events.iter_mut().for_each(|events| events.clear());
             result.map_err(|trap| (line, trap))?;
         }
         Ok(flow)

@@ -134,16 +134,32 @@ impl Line {
 
 /// The past accesses to one memory.
 #[derive(Default)]
-pub(super) struct History(Vec<Option<Box<[Line; LINES_IN_PAGE]>>>);
+pub(super) struct History {
+    /// The lines of the first 64 KiB, and so all of LDS.
+    near: Vec<Line>,
+    pages: Vec<Option<Box<[Line; LINES_IN_PAGE]>>>,
+}
 
 impl History {
+    const NEAR: usize = 1024;
+
     #[inline(always)]
     fn line(&mut self, offset: usize) -> &mut Line {
-        let page = offset / LINE / LINES_IN_PAGE;
-        if self.0.len() <= page {
-            self.0.resize(page + 1, None);
+        let index = offset / LINE;
+        if index < self.near.len() { &mut self.near[index] } else { self.far_line(index) }
+    }
+
+    #[inline(never)]
+    fn far_line(&mut self, index: usize) -> &mut Line {
+        if index < Self::NEAR {
+            self.near.resize(index + 1, Line::default());
+            return &mut self.near[index];
         }
-        &mut self.0[page].get_or_insert_with(blank_page)[offset / LINE % LINES_IN_PAGE]
+        let page = index / LINES_IN_PAGE;
+        if self.pages.len() <= page {
+            self.pages.resize(page + 1, None);
+        }
+        &mut self.pages[page].get_or_insert_with(blank_page)[index % LINES_IN_PAGE]
     }
 }
 
@@ -219,7 +235,12 @@ impl Visit<'_> {
         let kind = if KIND == 0 { stamp.kind as u8 } else { KIND };
         let Cell { write, others: [first, second] } = &*cell;
         let races = |past: &Stamp| past.kind as u8 & self.rivals != 0 && !self.follows(past);
-        if races(write) || races(first) || races(second) {
+        // Most cells have seen nothing since the last barrier, or only accesses of the same kind.
+        let is_rival =
+            |past: &Stamp| (past.kind as u8 & self.rivals != 0) & (past.time() >= self.floor);
+        if is_rival(write) | is_rival(first) | is_rival(second)
+            && (races(write) || races(first) || races(second))
+        {
             self.note_race(cell, stamp, offset);
         }
         if kind >= Kind::CoherentWrite as u8 {
@@ -243,7 +264,8 @@ impl Visit<'_> {
         if kind == Kind::CoherentRead as u8 && release(replaced) > release(1 - replaced) {
             replaced = 1 - replaced;
         }
-        cell.others[replaced] = stamp;
+        let [first, second] = &mut cell.others;
+        if replaced == 0 { *first = stamp } else { *second = stamp }
     }
 }
 

@@ -15,15 +15,15 @@ pub(super) struct Run {
 #[inline(always)]
 pub(super) fn runs(touch: &Touch, mut visit: impl FnMut(Run)) {
     let width = touch.transfer.size();
-    let (mut lanes, mut bytes) = (touch.mask, width);
-    if let Offsets::Even(pattern) = &touch.offsets
-        && (pattern.step == 0 || pattern.step as usize == width)
-    {
+    let (lanes, bytes) = match &touch.offsets {
         // One lane stands for its row, and the first row for those that repeat it.
-        let repeats = |row: usize| row > 0 && pattern.starts[row] == pattern.starts[0];
-        let firsts = (0..pattern.starts.len()).map(|row| u64::from(!repeats(row)) << (ROW * row));
-        (lanes, bytes) = (lanes & firsts.sum::<u64>(), width + (ROW - 1) * pattern.step as usize);
-    }
+        Offsets::Even(pattern) if pattern.step == 0 || pattern.step as usize == width => {
+            let [first, others @ ..] = pattern.starts;
+            let rows = if others == [first; 3] { 1 } else { 0x0001_0001_0001_0001 };
+            (touch.mask & rows, width + (ROW - 1) * pattern.step as usize)
+        }
+        _ => (touch.mask, width),
+    };
     for lane in lanes_of(lanes) {
         visit(Run { offset: touch.offset(lane), bytes, lane });
     }

@@ -160,6 +160,7 @@ impl Sanitizer {
         bus: &mut Bus<'_>,
     ) -> Trapped {
         let (own, exec) = (&mut shadow.waves[usize::from(scene.wave.wave)], wave.exec());
+        bus.forget_events();
         let (indexed, mut can_vary) = (Effects::is_indexed(instruction, wave.mode()), true);
         let moved = indexed.then(|| Effects::of(instruction, Some(wave.m0())));
         if let Some(moved) = &moved {

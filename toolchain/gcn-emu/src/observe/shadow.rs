@@ -36,7 +36,8 @@ impl Vector {
 
 /// The undefined bits of a wave's registers. A register without an origin was never written.
 pub(super) struct Registers {
-    vectors: Box<[Vector; VECTORS]>,
+    /// The last is no register, and is always defined.
+    vectors: [Vector; VECTORS + 1],
     vector_bits: Vec<Lanes>,
     /// The scalar registers that have an undefined bit, and those of them that are listed.
     scalars: u128,
@@ -46,8 +47,10 @@ pub(super) struct Registers {
 
 impl Default for Registers {
     fn default() -> Registers {
+        let mut vectors = [Vector::UNWRITTEN; VECTORS + 1];
+        vectors[VECTORS].lanes = 0;
         Registers {
-            vectors: Box::new([Vector::UNWRITTEN; VECTORS]),
+            vectors,
             vector_bits: Vec::new(),
             scalars: u128::MAX,
             listed: 0,
@@ -59,7 +62,7 @@ impl Default for Registers {
 impl Registers {
     /// Makes all undefined in a wave with so many VGPRs and AGPRs, but for `loaded`.
     pub(super) fn reset(&mut self, [vgprs, agprs]: [usize; 2], loaded: &[Slot]) {
-        let (low, high) = self.vectors.split_at_mut(VECTORS / 2);
+        let (low, high) = self.vectors[..VECTORS].split_at_mut(VECTORS / 2);
         low.iter_mut()
             .take(vgprs)
             .chain(high.iter_mut().take(agprs))
@@ -76,9 +79,8 @@ impl Registers {
     /// Whether an instruction has an input with an undefined bit, in these lanes.
     #[inline(always)]
     pub(super) fn taints(&self, effects: &Effects, lanes: u64) -> bool {
-        let vectors = effects.vector_inputs.iter();
-        let undefined =
-            vectors.fold(0, |all, &index| all | self.vectors[usize::from(index) % VECTORS].lanes);
+        let mut undefined = 0;
+        effects.vector_inputs.for_each(|index| undefined |= self.vectors[index].lanes);
         undefined & lanes != 0 || self.scalars & effects.scalar_inputs != 0
     }
 
@@ -86,9 +88,7 @@ impl Registers {
     #[inline(always)]
     pub(super) fn define(&mut self, effects: &Effects, lanes: u64) {
         self.scalars &= !effects.scalar_outputs;
-        for &index in &effects.vector_outputs {
-            self.vectors[usize::from(index) % VECTORS].lanes &= !lanes;
-        }
+        effects.vector_outputs.for_each(|index| self.vectors[index].lanes &= !lanes);
     }
 
     /// The lanes in which a register has an undefined bit: all or none for a scalar.

@@ -80,6 +80,9 @@ impl Waits {
     }
 
     pub(super) fn wait(&mut self, wait: Waitcnt) {
+        if self.pending.is_empty() {
+            return;
+        }
         let (vm, lgkm, issued) = (wait.get(Counter::Vm), wait.get(Counter::Lgkm), self.issued);
         self.retain(|pending| {
             let count = if pending.stream == Stream::Vector { vm } else { lgkm };

@@ -52,7 +52,8 @@ fn a_read_races_with_a_write_whichever_runs_first() {
 fn lds_that_is_read_before_its_write_is_a_race_and_not_uninitialized() {
     let faulty = Test::new("ds_write_b32 v1, v0; s_waitcnt 0; s_nop 0; v_xor_b32 v2, 256, v1; ds_read_b32 v2, v2; s_waitcnt 0; put v2").grid(128, 128);
     assert_eq!(faulty.breaks(Rule::Race, &[]).totals, [(Rule::Race, 2)]);
-    let uneven = faulty.with("s_nop 0", "v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccz skip; s_barrier; skip:");
+    let uneven =
+        faulty.with("s_nop 0", "v_cmp_gt_u32 vcc, 64, v0; s_cbranch_vccz skip; s_barrier; skip:");
     uneven.breaks(Rule::DivergentBarrier, &[]);
 }
 
