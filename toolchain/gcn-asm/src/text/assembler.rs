@@ -111,6 +111,7 @@ impl<'o> Assembler<'o> {
         if let Err(fault) = this.check_is_text(FileId::INPUT) {
             this.fail_in_general(fault);
         }
+        this.warn_of_preprocessor(FileId::INPUT);
         let mut text = String::new();
         while !this.report.stopped && !this.input.frames.is_empty() {
             let skipping = this.is_skipping();

@@ -3,6 +3,7 @@
 use super::Dialect;
 use super::assembler::Assembler;
 use super::fault::{Fault, Span, excerpt};
+use super::origin::{FileId, Site};
 use super::{directives, llvm};
 use crate::instruction;
 use crate::suggest::did_you_mean;
@@ -59,6 +60,29 @@ impl Assembler<'_> {
         }
         let known = directives::NAMES.iter().chain(own).copied();
         fault.help(did_you_mean(name, known.chain(self.macro_names())))
+    }
+
+    /// Warns once if the file that has just been entered has lines for C's preprocessor.
+    pub(super) fn warn_of_preprocessor(&mut self, file: FileId) {
+        let text = &self.sources.file(file).text;
+        let found = text.match_indices('#').map(|(start, _)| start).find(|&start| {
+            let is_first = start == 0 || text.as_bytes()[start - 1] == b'\n';
+            is_first
+                && ["#define ", "#include ", "#if ", "#ifdef ", "#ifndef "]
+                    .iter()
+                    .any(|word| text[start..].starts_with(word))
+        });
+        if let (Some(start), Some(frame), Dialect::Llvm) =
+            (found, self.input.frames.last(), self.dialect)
+        {
+            let site = Site { context: frame.context, start: start as u32 };
+            let help = "run the file through `cpp` first, or write `.set`, `.include` and `.if`"
+                .to_owned();
+            self.warn_at(
+                site,
+                Fault::statement("this line is a comment: C's preprocessor is not run").help(help),
+            );
+        }
     }
 
     fn macro_names(&self) -> impl Iterator<Item = &str> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assembler::Assembler;
 use super::cursor::Cursor;
@@ -20,6 +20,7 @@ const COST_OF_OPENING: u64 = 4096;
 pub(super) struct Includes {
     /// Every file that has been read.
     pub(super) paths: Vec<PathBuf>,
+    listed: FxHashSet<PathBuf>,
     /// Those with text, by their canonical paths.
     sources: FxHashMap<PathBuf, FileId>,
 }
@@ -30,6 +31,7 @@ impl Assembler<'_> {
         cursor.expect_end()?;
         let unreadable = |error| cannot_read(&path, span, error);
         let canonical = path.canonicalize().map_err(unreadable)?;
+        let is_new = !self.includes.sources.contains_key(&canonical);
         let file = match self.includes.sources.get(&canonical) {
             Some(&file) => file,
             None => {
@@ -47,7 +49,11 @@ impl Assembler<'_> {
                 .at(span)
                 .help("break the cycle of includes, or guard the file with `.ifndef`".to_owned()));
         }
-        self.enter(file, Reason::Include, Reader::File(file, Scanner::at(0)))
+        self.enter(file, Reason::Include, Reader::File(file, Scanner::at(0)))?;
+        if is_new {
+            self.warn_of_preprocessor(file);
+        }
+        Ok(())
     }
 
     /// `.incbin "FILE", SKIP, COUNT`.
@@ -87,7 +93,7 @@ impl Assembler<'_> {
                 .help(help)
                 .fatal());
         };
-        if !self.includes.paths.contains(&path) {
+        if self.includes.listed.insert(path.clone()) {
             self.includes.paths.push(path.clone());
         }
         Ok((path, span))

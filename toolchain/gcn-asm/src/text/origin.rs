@@ -126,7 +126,12 @@ impl Sources {
 
     /// A part of a statement that is no longer at hand.
     pub(super) fn place(&self, site: Site, span: Span) -> Place {
-        let text = self.statement(site);
+        let mut text = self.statement(site);
+        if text.trim().is_empty() {
+            // What is meant is a comment.
+            let rest = &self.file(self.file_of(site)).text[site.start as usize..];
+            text = rest.split(['\n', '\r']).next().unwrap_or_default().to_owned();
+        }
         // The span counts in the text that had its arguments put in.
         let span = if text.contains('\\') { Span::STATEMENT } else { span };
         self.place_in(site, &text, span)

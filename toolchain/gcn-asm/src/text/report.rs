@@ -9,6 +9,9 @@ use super::limits;
 use super::origin::Site;
 use crate::{Diagnostic, Place, Severity};
 
+/// How often loops may repeat errors before reading stops.
+const MOST_REPEATS: usize = 2000;
+
 #[derive(Debug, Default)]
 pub(super) struct Report {
     pub(super) diagnostics: Vec<Diagnostic>,
@@ -17,6 +20,7 @@ pub(super) struct Report {
     pub(super) stopped: bool,
     /// How many diagnostics have been raised, those that a loop repeats included.
     raised: usize,
+    repeated: usize,
     seen: FxHashSet<(Site, String)>,
 }
 
@@ -30,7 +34,10 @@ impl Report {
     fn admits(&mut self, site: Site, severity: Severity, message: &str) -> bool {
         self.raised += 1;
         if self.raised <= limits::DIAGNOSTICS {
-            return self.seen.insert((site, message.to_owned()));
+            let is_new = self.seen.insert((site, message.to_owned()));
+            self.repeated += usize::from(!is_new && severity == Severity::Error);
+            self.stopped |= self.repeated > MOST_REPEATS;
+            return is_new;
         }
         if severity == Severity::Error && !std::mem::replace(&mut self.stopped, true) {
             let message =

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gcn_check::Hint;
+use rustc_hash::FxHashMap;
 
 use super::fault::{Fault, Parsed};
 use super::limits;
@@ -101,6 +102,7 @@ impl Section {
 #[derive(Debug)]
 pub(super) struct Sections {
     pub(super) all: Vec<Section>,
+    by_name: FxHashMap<String, usize>,
     current: SectionId,
     /// What `.previous` goes back to.
     previous: SectionId,
@@ -127,7 +129,8 @@ impl std::ops::IndexMut<SectionId> for Sections {
 impl Sections {
     pub(super) fn new() -> Sections {
         let (all, text) = (vec![Section::new(".text", Kind::Code)], SectionId::TEXT);
-        Sections { all, current: text, previous: text, stack: Vec::new(), reserved: 0 }
+        let by_name = FxHashMap::from_iter([(".text".to_owned(), text.index())]);
+        Sections { all, by_name, current: text, previous: text, stack: Vec::new(), reserved: 0 }
     }
 
     #[inline(always)]
@@ -147,12 +150,12 @@ impl Sections {
 
     /// Goes to the section of this name. If there is none, one of this kind is made.
     pub(super) fn switch(&mut self, name: &str, kind: Kind) -> Parsed {
-        let index =
-            self.all.iter().position(|section| section.name == name).unwrap_or(self.all.len());
+        let index = self.by_name.get(name).copied().unwrap_or(self.all.len());
         if index == limits::SECTIONS {
             return Err(Fault::limit("there are too many sections", limits::SECTIONS));
         } else if index == self.all.len() {
             self.all.push(Section::new(name, kind));
+            self.by_name.insert(name.to_owned(), index);
         }
         self.previous = std::mem::replace(&mut self.current, SectionId(index as u16));
         Ok(())

@@ -3,6 +3,7 @@
 //! No instruction changes its size afterwards, so a source is read once. A name that has no value
 //! yet gives a node, which its first definition fills in.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use gcn_object::{Binding, SymbolKind};
@@ -59,6 +60,8 @@ pub(super) struct Symbols {
     ids: FxHashMap<Rc<str>, SymbolId>,
     symbols: Vec<Symbol>,
     nodes: Vec<Node>,
+    /// How many unknown names have been reported.
+    suggestions: Cell<u32>,
     /// How many nodes have been visited. It counts towards the limit on a source's work.
     pub(super) visits: u64,
     pub(super) scopes: Scopes,
@@ -226,6 +229,7 @@ impl Symbols {
     pub(super) fn fault(&self, why: Unresolved, span: Span, at_end: bool) -> Fault {
         /// Suggestions take time in proportion to the number of symbols.
         const MOST_CANDIDATES: usize = 20_000;
+        const MOST_SUGGESTIONS: u32 = 200;
         let id = match why {
             Unresolved::Undefined(id) => id,
             Unresolved::Cycle => {
@@ -244,8 +248,9 @@ impl Symbols {
         if name.starts_with(|first: char| first.is_ascii_digit()) {
             return Fault::new(span, format!("no label `{name}:` follows"));
         }
-        let defined =
-            self.symbols.iter().take(MOST_CANDIDATES).filter(|symbol| symbol.value.is_some());
+        let is_early = self.suggestions.replace(self.suggestions.get() + 1) < MOST_SUGGESTIONS;
+        let candidates = if is_early { MOST_CANDIDATES } else { 0 };
+        let defined = self.symbols.iter().take(candidates).filter(|symbol| symbol.value.is_some());
         let help = did_you_mean(name, defined.map(|symbol| &symbol.name));
         let name = excerpt(name);
         if at_end {
