@@ -185,6 +185,7 @@ impl Instruction {
     }
 
     /// The machine code.
+    #[inline]
     pub fn encode(&self) -> Encoded {
         let bits = match self.literal {
             Some(literal) => self.bits | (literal as u64) << 32,

@@ -143,6 +143,7 @@ impl Instruction {
         }
     }
 
+    #[inline]
     fn storage(&self, parameter: &Parameter) -> Storage {
         let bank = match parameter.class {
             Class::Vgpr | Class::Source | Class::ScalarSource | Class::VectorSource => Bank::Vgpr,
@@ -175,6 +176,7 @@ impl Instruction {
         if agpr { Bank::Agpr } else { Bank::Vgpr }
     }
 
+    #[inline]
     fn field_of(&self, parameter: &Parameter) -> Field {
         match parameter.field {
             Field::Offset if self.flag(Field::Soe) => Field::SOffset,
@@ -286,6 +288,7 @@ impl Instruction {
 
 impl Class {
     /// Whether registers of `bank` can stand in an operand of this class, in some format.
+    #[inline]
     pub const fn admits(self, bank: Bank) -> bool {
         match self {
             Class::Vgpr => matches!(bank, Bank::Vgpr),

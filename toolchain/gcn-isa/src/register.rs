@@ -52,6 +52,7 @@ const SPECIAL: [(Bank, &str); 16] = [
 
 impl Bank {
     /// The bank that a prefix such as the `v` of `v[0:3]` names.
+    #[inline]
     pub fn from_prefix(prefix: &str) -> Option<Bank> {
         match prefix.as_bytes() {
             b"v" => Some(Bank::Vgpr),
@@ -106,6 +107,7 @@ impl Bank {
     }
 
     /// The operand code of the bank's first register, and the number of registers.
+    #[inline]
     const fn window(self, target: Target) -> (u16, u16) {
         const ABSENT: (u16, u16) = (0, 0);
         match self {
@@ -262,6 +264,7 @@ impl Register {
     }
 
     /// What the first register's number must be a multiple of.
+    #[inline]
     pub const fn alignment(bank: Bank, count: u16, target: Target) -> u16 {
         match (bank, count) {
             (_, 0 | 1) => 1,
@@ -275,6 +278,7 @@ impl Register {
     ///
     /// The scalar file, special registers included, lies below 128. VGPRs and AGPRs both start
     /// at 256.
+    #[inline]
     pub const fn code(self, target: Target) -> Option<u16> {
         let (base, count) = self.bank.window(target);
         if self.end() <= count { Some(base + self.first) } else { None }

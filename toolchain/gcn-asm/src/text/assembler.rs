@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use gcn_check::Usage;
 use gcn_object::TargetId;
 
 use super::clrx::Clrx;
@@ -15,6 +14,7 @@ use super::input::{Frame, Input, Reader, Statement, too_much};
 use super::insertions::Insertions;
 use super::llvm::Llvm;
 use super::macros::Macros;
+use super::memo::Memo;
 use super::operands::Term;
 use super::origin::{FileId, Reason, Site, Sources};
 use super::report::Report;
@@ -43,8 +43,9 @@ pub(super) struct Assembler<'o> {
     pub(super) llvm: Llvm,
     pub(super) clrx: Clrx,
     pub(super) report: Report,
-    /// The registers named since the symbols that count them were last brought up to date.
-    pub(super) named: Usage,
+    pub(super) memo: Memo,
+    /// The SGPRs, VGPRs and AGPRs named since the symbols that count them were last read.
+    pub(super) named: [u16; 3],
     pub(super) instructions: usize,
 
     /// The statement at hand.
@@ -55,6 +56,8 @@ pub(super) struct Assembler<'o> {
     pub(super) pragma: Option<Rc<str>>,
     /// How many brackets are open in it.
     pub(super) depth: usize,
+    /// Whether its operands depend on a symbol or on its place.
+    pub(super) uses_symbols: bool,
     /// The values of its operands that are not known yet.
     pub(super) deferred: Vec<Value>,
     /// Room for its operands.
@@ -86,7 +89,9 @@ impl<'o> Assembler<'o> {
             llvm: Llvm::default(),
             clrx: Clrx::default(),
             report: Report::default(),
-            named: Usage::default(),
+            memo: Memo::default(),
+            named: [0; 3],
+            uses_symbols: false,
             instructions: 0,
             site: Site::default(),
             levels,
@@ -205,6 +210,11 @@ impl<'o> Assembler<'o> {
         }
         if self.llvm.is_in_block() && self.block_statement(cursor)? {
             return Ok(());
+        }
+        if cursor.peek() != b'.'
+            && let Some(known) = self.memo.get(cursor.rest().trim_ascii_end())
+        {
+            return self.emit_remembered(known, text);
         }
         while !cursor.is_at_end() {
             let start = cursor.position();

@@ -1,15 +1,16 @@
 //! Puts instructions and data into the current section.
 
 use gcn_check::Hint;
-use gcn_isa::{Bank, Instruction};
+use gcn_isa::Bank;
 
 use super::assembler::Assembler;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed, Span};
 use super::fixup::{Field, Fixup};
+use super::memo::Remembered;
 use super::operands::Term;
 use super::sections::Kind;
-use super::value::Value;
+use super::value::{Address, Value};
 use super::{Dialect, limits};
 use crate::instruction::{self, Assembled, Value as Written};
 
@@ -22,10 +23,41 @@ impl Assembler<'_> {
         place: Span,
         cursor: Cursor<'_>,
     ) -> Parsed {
-        match self.encode(mnemonic, place, cursor) {
-            Ok(assembled) => self.emit(assembled, cursor.statement()),
-            Err(fault) => Err(self.explain(fault, mnemonic, place, cursor.statement())),
+        let statement = cursor.statement();
+        // In CLRX's dialect, any name may become a register's.
+        self.uses_symbols = matches!(self.dialect, Dialect::Clrx);
+        let mut named = [0; 3];
+        let result = self.encode(mnemonic, place, cursor, &mut named);
+        self.note_named(named);
+        let assembled = result.map_err(|fault| self.explain(fault, mnemonic, place, statement))?;
+        let encoded = assembled.instruction.encode();
+        let address = self.emit(&encoded, assembled.hint, statement)?;
+        for fixup in assembled.fixups {
+            let (value, field) =
+                (self.deferred[fixup.deferred.0 as usize], Field::Slot(fixup.slot));
+            self.fixups.push(Fixup { address, field, value, site: self.site, span: fixup.place });
         }
+        if let Some(warning) = assembled.warning {
+            self.warn_under_levels(*warning, statement);
+        } else if !self.uses_symbols
+            && let Some(remembered) = Remembered::new(encoded, named, assembled.hint)
+        {
+            self.memo.insert(statement[place.start as usize..].trim_ascii_end(), remembered);
+        }
+        Ok(())
+    }
+
+    /// Puts in an instruction that has come before.
+    #[inline]
+    pub(super) fn emit_remembered(&mut self, known: Remembered, statement: &str) -> Parsed {
+        self.note_named(known.named);
+        self.emit(&known.encoded, known.hint(), statement).map(drop)
+    }
+
+    #[inline(always)]
+    fn note_named(&mut self, [sgprs, vgprs, agprs]: [u16; 3]) {
+        let [a, b, c] = self.named;
+        self.named = [a.max(sgprs), b.max(vgprs), c.max(agprs)];
     }
 
     #[inline]
@@ -34,6 +66,7 @@ impl Assembler<'_> {
         mnemonic: &str,
         place: Span,
         cursor: Cursor<'_>,
+        named: &mut [u16; 3],
     ) -> Parsed<Assembled<Span>> {
         let target = self.target()?;
         let (dialect, has_capitals) = match self.dialect() {
@@ -50,6 +83,7 @@ impl Assembler<'_> {
             .then(|| self.in_small_letters(cursor.statement()));
         let mut cursor = folded.as_ref().map_or(cursor, |folded| cursor.over(folded));
 
+        self.uses_symbols |= folded.is_some();
         self.deferred.clear();
         let mut terms = recycle(std::mem::take(&mut self.terms));
         let result = match self.terms(&mut cursor, &mut terms) {
@@ -69,35 +103,13 @@ impl Assembler<'_> {
                 })
             }
         };
-        self.count_registers(&terms);
+        count_registers(&terms, named);
         self.terms = recycle(terms);
         result
     }
 
-    fn count_registers(&mut self, mut terms: &[Term<'_>]) {
-        while let [term, rest @ ..] = terms {
-            terms = rest;
-            match &term.value {
-                Written::Register(register) => {
-                    let count = match register.bank() {
-                        Bank::Sgpr => &mut self.named.sgprs,
-                        Bank::Vgpr => &mut self.named.vgprs,
-                        Bank::Agpr => &mut self.named.agprs,
-                        _ => continue,
-                    };
-                    *count = register.end().max(*count);
-                }
-                Written::Call(_, inner) | Written::List(inner) => self.count_registers(inner),
-                Written::Neg(inner) | Written::Abs(inner) => {
-                    self.count_registers(std::slice::from_ref(inner))
-                }
-                _ => {}
-            }
-        }
-    }
-
     #[inline]
-    fn emit(&mut self, assembled: Assembled<Span>, statement: &str) -> Parsed {
+    fn emit(&mut self, bytes: &[u8], hint: Option<Hint>, statement: &str) -> Parsed<Address> {
         let section = self.sections.current();
         if !matches!(section.kind, Kind::Code) || !section.bytes.len().is_multiple_of(4) {
             self.check_odd_place(statement)?;
@@ -108,22 +120,14 @@ impl Assembler<'_> {
         }
         self.emit_insertions();
         let address = self.sections.here();
-        self.put(&assembled.instruction);
+        self.put(bytes);
         // The checks see the code with its later values filled in.
-        if let Some(hint) = assembled.hint
+        if let Some(hint) = hint
             && !matches!(hint, Hint::Unknown)
         {
             self.sections.current().hints.push((address.offset as usize, hint));
         }
-        for fixup in assembled.fixups {
-            let (value, field) =
-                (self.deferred[fixup.deferred.0 as usize], Field::Slot(fixup.slot));
-            self.fixups.push(Fixup { address, field, value, site: self.site, span: fixup.place });
-        }
-        if let Some(warning) = assembled.warning {
-            self.warn_under_levels(*warning, statement);
-        }
-        Ok(())
+        Ok(address)
     }
 
     #[cold]
@@ -148,10 +152,10 @@ impl Assembler<'_> {
     }
 
     #[inline]
-    fn put(&mut self, instruction: &Instruction) {
+    fn put(&mut self, bytes: &[u8]) {
         let section = self.sections.current();
         section.mark(self.site, self.levels);
-        section.bytes.extend_from_slice(&instruction.encode());
+        section.bytes.extend_from_slice(bytes);
     }
 
     /// Adds the waits and nops that an earlier pass found to be missing here.
@@ -165,7 +169,7 @@ impl Assembler<'_> {
             self.insertions.take_due(here.section, self.sections[here.section].rows.len())
         {
             self.insertions.note(self.sections.here());
-            self.put(&instruction);
+            self.put(&instruction.encode());
         }
     }
 
@@ -221,6 +225,28 @@ impl Assembler<'_> {
                 self.fixups.push(Fixup { address, field, value, site: self.site, span });
                 Ok(())
             }
+        }
+    }
+}
+
+fn count_registers(mut terms: &[Term<'_>], named: &mut [u16; 3]) {
+    while let [term, rest @ ..] = terms {
+        terms = rest;
+        match &term.value {
+            Written::Register(register) => {
+                let count = match register.bank() {
+                    Bank::Sgpr => &mut named[0],
+                    Bank::Vgpr => &mut named[1],
+                    Bank::Agpr => &mut named[2],
+                    _ => continue,
+                };
+                *count = register.end().max(*count);
+            }
+            Written::Call(_, inner) | Written::List(inner) => count_registers(inner, named),
+            Written::Neg(inner) | Written::Abs(inner) => {
+                count_registers(std::slice::from_ref(inner), named)
+            }
+            _ => {}
         }
     }
 }

@@ -135,7 +135,10 @@ impl Assembler<'_> {
             cursor.advance(length);
             let right_start = cursor.position();
             let right = self.primary(cursor)?;
-            let right = self.operations(cursor, right_start, right, strength + 1)?;
+            let right = match cursor.peek() {
+                0 | b',' | b']' | b':' | b')' => right,
+                _ => self.operations(cursor, right_start, right, strength + 1)?,
+            };
             left = self.operate(operator, left, right, cursor.since(start))?;
         }
         Ok(left)
@@ -223,6 +226,7 @@ impl Assembler<'_> {
     }
 
     fn local_label(&mut self, digits: &str, later: bool, span: Span) -> Parsed<Value> {
+        self.uses_symbols = true;
         let id = self.symbols.id(digits);
         if later {
             return Ok(self.symbols.next_value(id));
@@ -235,6 +239,7 @@ impl Assembler<'_> {
     /// The value of a symbol, or of `.`.
     #[inline]
     pub(super) fn value_of(&mut self, name: &str) -> Value {
+        self.uses_symbols = true;
         match name.as_bytes() {
             b"." => return Value::Address(self.sections.here()),
             [b'.', b'a' | b'k', ..] => self.update_counters(),

@@ -14,6 +14,7 @@ use super::input::{Reader, Rounds};
 use super::literal::character_length;
 use super::origin::Reason;
 use super::{Dialect, limits};
+use crate::instruction;
 use crate::suggest::did_you_mean;
 
 #[derive(Debug, Default)]
@@ -71,6 +72,10 @@ impl Assembler<'_> {
             let name = excerpt(&name);
             let fault = Fault::new(name_span, format!("the macro `{name}` is defined already"));
             return Err(fault.help(format!("remove the old one with `.purgem {name}`")));
+        }
+        // It may hide an instruction.
+        if instruction::shape(&name.to_ascii_lowercase()).is_some() {
+            self.memo.clear();
         }
         self.macros.lines += body.lines.len() + 1;
         self.macros

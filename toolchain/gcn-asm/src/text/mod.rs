@@ -37,6 +37,7 @@ mod literal;
 mod llvm;
 mod loops;
 mod macros;
+mod memo;
 mod operands;
 mod options;
 mod origin;

@@ -17,7 +17,7 @@ impl<'o> Probe<'o> {
     pub(crate) fn instruction(&mut self, text: &str) -> Option<Instruction> {
         let mut cursor = Cursor::new(text);
         let mnemonic = Some(cursor.word()).filter(|word| !word.is_empty())?;
-        let assembled = self.0.encode(mnemonic, cursor.since(0), cursor).ok()?;
+        let assembled = self.0.encode(mnemonic, cursor.since(0), cursor, &mut [0; 3]).ok()?;
         assembled.fixups.is_empty().then_some(assembled.instruction)
     }
 }

@@ -1,6 +1,5 @@
 //! Which processor the code is for, and the symbols that say so.
 
-use gcn_check::Usage;
 use gcn_isa::{Target, TargetSet};
 use gcn_object::{Feature, Format, TargetId};
 
@@ -125,8 +124,7 @@ impl Assembler<'_> {
 
     /// Brings the symbols that count registers up to date. Few files read them, so no instruction does.
     pub(super) fn update_counters(&mut self) {
-        let Usage { sgprs, vgprs, agprs, .. } = std::mem::take(&mut self.named);
-        let counts = [sgprs, vgprs, agprs];
+        let counts = std::mem::take(&mut self.named);
         for (name, count) in
             KERNEL_COUNTERS.into_iter().zip(counts).chain(NEXT_FREE.into_iter().zip(counts))
         {

@@ -116,7 +116,8 @@ fn every_faulty_line_is_reported_and_a_loop_reports_once() {
 
 #[test]
 fn lines_for_the_preprocessor_get_one_warning() {
-    let assembly = run("# define nothing\n#if 0\ns_nop 0\n#endif\n#define N 1", &unchecked(Target::Gfx900));
+    let assembly =
+        run("# define nothing\n#if 0\ns_nop 0\n#endif\n#define N 1", &unchecked(Target::Gfx900));
     let [warning] = &assembly.diagnostics[..] else { panic!("{}", messages(&assembly)) };
     assert_eq!((warning.is_error(), &*warning.place.as_ref().unwrap().text), (false, "#if 0"));
 }

@@ -115,3 +115,18 @@ fn the_file_may_name_the_target_anywhere() {
     );
     assert!(run("s_endpgm", &options).diagnostics[0].message.contains("no target"));
 }
+
+#[test]
+fn a_repeated_line_follows_its_symbols_and_macros() {
+    let lines = "s_nop n\nv_mov_b32 v9, 1\n1: s_branch 1b\n";
+    let text = format!(
+        "n = 1\n.rept 400\n{lines}.endr\nn = 2\n.set .amdgcn.next_free_vgpr, 0\n{lines}.long .amdgcn.next_free_vgpr\n\
+         .macro v_mov_b32 a, b\n.long \\b\n.endm\n{lines}"
+    );
+    let all = dwords(text, &unchecked(Target::Gfx900));
+    assert_eq!(all[..1200], [0xbf80_0001, 0x7e12_0281, 0xbf82_ffff].repeat(400));
+    assert_eq!(
+        all[1200..],
+        [0xbf80_0002, 0x7e12_0281, 0xbf82_ffff, 10, 0xbf80_0002, 1, 0xbf82_ffff]
+    );
+}

@@ -173,3 +173,29 @@ fn a_file_with_no_header_is_a_body() {
             .contains("there is no kernel `other`")
     );
 }
+
+#[test]
+fn old_metadata_may_have_dashes_and_lack_commas_inside_braces() {
+    let text = "
+.amdgpu_hsa_kernel k
+k: .amd_kernel_code_t
+.end_amd_kernel_code_t
+s_endpgm
+.amd_amdgpu_hsa_metadata
+{ Version: [ 1, 0 ],
+  Kernels:
+  - { Name: k, SymbolName: 'k@kd',
+      Attrs:
+        { ReqdWorkGroupSize: [ 32, 2, 1 ] }
+      Args:
+      - { Name: '[x', Size: 8, Align: 8, ValueKind: GlobalBuffer, AddrSpaceQual: Global }
+      - { Name: n, Size: 4, Align: 4, ValueKind: ByValue }
+      CodeProps:
+        { KernargSegmentSize: 12, MaxFlatWorkGroupSize: 64 }
+    }
+}
+.end_amd_amdgpu_hsa_metadata";
+    let kernel = &object(text, &options()).kernels[0];
+    let names: Vec<_> = kernel.parameters().map(|argument| &*argument.name).collect();
+    assert_eq!((names, kernel.required_workgroup), (vec!["[x", "n"], Some([32, 2, 1])));
+}

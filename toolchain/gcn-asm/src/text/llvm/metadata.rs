@@ -2,6 +2,7 @@
 
 use gcn_object::Metadata;
 
+use super::loose_yaml::tightened;
 use crate::text::assembler::Assembler;
 use crate::text::fault::{Fault, Parsed};
 use crate::text::limits;
@@ -42,7 +43,10 @@ impl Assembler<'_> {
     /// The blocks as one tree, and where the first starts.
     pub(super) fn parse_metadata(&mut self) -> Option<(Metadata, Site)> {
         let mut whole = None;
-        for block in std::mem::take(&mut self.llvm.metadata) {
+        for mut block in std::mem::take(&mut self.llvm.metadata) {
+            if block.text.trim_start_matches(['-', '\n', ' ', '\t']).starts_with('{') {
+                block.text = tightened(&block.text);
+            }
             match (Metadata::from_yaml(&block.text), &mut whole) {
                 (Ok(more), Some((tree, _))) => add_kernels(tree, more),
                 (Ok(tree), None) => whole = Some((tree, block.site)),

@@ -2,6 +2,7 @@
 
 mod descriptor;
 mod kernel_code;
+mod loose_yaml;
 mod metadata;
 mod object;
 
