@@ -9,6 +9,8 @@ mod elf;
 mod hsa;
 mod original;
 
+use std::borrow::Cow;
+
 use gcn_isa::Target;
 use object::elf::EM_AMDGPU;
 
@@ -57,9 +59,13 @@ impl CodeObject {
 
     /// The file that a driver loads.
     pub fn write(&self) -> Result<Vec<u8>> {
-        let mut object = self.clone();
-        object.id = self.id.in_format(self.format);
-        object.image.link()?;
+        let (id, mut image) = (self.id.in_format(self.format), self.image.clone());
+        image.link()?;
+        // Copying the metadata of many kernels would take longer than writing it.
+        let object = match id == self.id && image == self.image {
+            true => Cow::Borrowed(self),
+            false => Cow::Owned(Self { id, image, ..self.clone() }),
+        };
         object.check()?;
         match self.format {
             Format::Amdcl2 => amdcl2::write(&object),

@@ -105,10 +105,8 @@ fn export_kernels(object: &CodeObject, image: &mut Image) {
 
 fn notes(object: &CodeObject) -> Result<Vec<u8>> {
     let described = object.kernels.iter().any(|kernel| !kernel.arguments_unknown);
-    let metadata = match &object.metadata {
-        None if described => Some(describe(object)?),
-        given => given.clone(),
-    };
+    let derived = (described && object.metadata.is_none()).then(|| describe(object)).transpose()?;
+    let metadata = object.metadata.as_ref().or(derived.as_ref());
     let mut notes = Vec::new();
     if object.format == Format::HsaV2 {
         let mut isa = identity::isa_note(identity::version(object.id.in_format(object.format))?);
