@@ -252,7 +252,8 @@ per_host! {
         let base = descriptor.base() + u64::from(scalar_offset);
         if let Some(address) = buffered.address {
             let (low, high) = (wave[address], wave[address.plus(1)]);
-            let displacement = base + u64::from(immediate);
+            // Addresses wrap at 48 bits, and clang puts a negative displacement in the base.
+            let displacement = (((base + u64::from(immediate)) << 16) as i64 >> 16) as u64;
             bus::global(bus, &transfer, Addresses { low: &low, high: &high, displacement }, exec, wave)?;
             return Ok(exec);
         }
