@@ -2,6 +2,7 @@
 
 mod compiled;
 mod converted;
+mod extended;
 mod generated;
 mod library;
 mod tally;
