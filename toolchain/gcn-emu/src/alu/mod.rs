@@ -9,6 +9,7 @@
 //! - `fast` runs the common plain operations on the host's vector unit, and `exact` runs the
 //!   others a lane at a time. `exact` also takes over wherever hosts could disagree: NaNs, and
 //!   rounding other than to nearest.
+//! - `operands` says where values lie, and `port` says it again as the kernels want it.
 //! - `matrix` has MFMA, and `float` the number formats and their rounding.
 
 mod exact;

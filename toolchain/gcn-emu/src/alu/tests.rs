@@ -162,7 +162,7 @@ fn scrambled(
         Clamp, Omod, Neg, NegHi, Abs, Sext, OpSel, OpSelHi, DstSel, DstUnused, Src0Sel, Src1Sel,
         DppCtrl, RowMask, BankMask, BoundCtrl, Cbsz, Abid, Blgp, Simm16,
     ] {
-        if random.next() % 3 == 0 {
+        if random.next().is_multiple_of(3) {
             instruction.set_field(field, random.next() as u32);
         }
     }

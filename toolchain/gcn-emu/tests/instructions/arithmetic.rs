@@ -131,7 +131,8 @@ fn directed_rounding_gives_the_neighbour_on_that_side() {
 #[test]
 fn transcendentals_are_within_one_unit_of_the_hosts() {
     use std::f64::consts::TAU;
-    let functions: [(&str, fn(f64) -> f64, f64, f64); 7] = [
+    type Function = fn(f64) -> f64;
+    let functions: [(&str, Function, f64, f64); 7] = [
         ("v_rcp_f32", f64::recip, -1e6, 1e6),
         ("v_sqrt_f32", f64::sqrt, 0.0, 1e6),
         ("v_rsq_f32", |x| x.powf(-0.5), 0.0, 1e6),

@@ -121,7 +121,7 @@ fn check(
         usize::from(opcode.parameters().iter().find(|each| each.role == role).unwrap().ty.dwords())
     };
     let (sparse, doubles) = (opcode.traits().has(Traits::SPARSE), sum_type == "f64");
-    let blocks = dwords(Role::Dst) * LANES / (sizes[0] * sizes[0]) >> usize::from(doubles);
+    let blocks = (dwords(Role::Dst) * LANES / (sizes[0] * sizes[0])) >> usize::from(doubles);
     let shape @ Shape { m, k: depth, .. } = Shape { m: sizes[0], k: sizes[2], blocks };
 
     // The instructions ignore EXEC.

@@ -122,13 +122,7 @@ fn add_with_carry(level: Level) -> Kernel {
             #[inline(always)]
             |a, b, ()| add(a, b)
         ),
-        _ => apply(
-            host,
-            op,
-            wave,
-            #[inline(always)]
-            |a, b, carry| add_three(a, b, carry)
-        ),
+        _ => apply(host, op, wave, add_three),
     })
 }
 

@@ -184,7 +184,7 @@ impl Doubles {
             let mut sums = doubles(wave, d, self.negated[2]);
             for along_k in (0..LANES).step_by(RUN) {
                 for (lane, sum) in sums.iter_mut().enumerate() {
-                    let row = (lane % RUN & block) + 4 * element + lane / RUN;
+                    let row = ((lane % RUN) & block) + 4 * element + lane / RUN;
                     *sum = a[(along_k + row) % LANES].mul_add(b[along_k + lane % RUN], *sum);
                 }
             }
