@@ -8,7 +8,10 @@ const VISIT_LIMIT: usize = 200;
 /// The visits that even the shortest program is granted.
 const LEAST_VISITS: usize = 1_000_000;
 
-/// An analysis did not settle within the limit.
+/// The most that the states of all blocks may weigh, in units of about 32 bytes.
+const WEIGHT_LIMIT: usize = 24_000_000;
+
+/// An analysis did not settle within the limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unsettled;
 
@@ -27,6 +30,9 @@ pub(crate) trait Analysis {
 
     /// Makes `state` hold for the paths of `other` too, and tells whether it changed.
     fn join(&self, state: &mut Self::State, other: &Self::State) -> bool;
+
+    /// The memory that a state takes, in the units of [`WEIGHT_LIMIT`].
+    fn weight(&self, state: &Self::State) -> usize;
 
     /// Carries `state` over the step with this index.
     fn step(&self, index: usize, state: &mut Self::State, output: &mut Vec<Self::Output>);
@@ -53,13 +59,16 @@ pub(crate) fn solve<A: Analysis>(
     let fresh = |_| Visited::<A> { head: None, end: None, output: Vec::new(), stale: true };
     let mut visited: Vec<_> = blocks.iter().map(fresh).collect();
     let mut budget = LEAST_VISITS + VISIT_LIMIT * program.steps.len();
-    let mut index = 0;
+    let (mut index, mut room) = (0, WEIGHT_LIMIT);
     while let Some(block) = blocks.get(index) {
         let mut cost = 1;
         if std::mem::take(&mut visited[index].stale) {
             cost += block.predecessors.len();
             if let Some(state) = arriving(analysis, block, &visited, index) {
                 cost += block.steps.len();
+                if visited[index].end.is_none() {
+                    room = room.checked_sub(analysis.weight(&state)).ok_or(Unsettled)?;
+                }
                 visit(program, analysis, index, state, &mut visited[index]);
                 block.successors.iter().for_each(|&next| visited[next].stale = true);
             }

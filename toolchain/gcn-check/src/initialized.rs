@@ -92,6 +92,10 @@ impl Analysis for Initialized<'_> {
         state.written.absorb(&other.written) | state.unwritten.absorb(&other.unwritten)
     }
 
+    fn weight(&self, _: &State) -> usize {
+        12
+    }
+
     fn step(&self, index: usize, state: &mut State, output: &mut Vec<Read>) {
         let step = &self.program.steps[index];
         let mut uses = self.program.uses(step);

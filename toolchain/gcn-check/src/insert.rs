@@ -8,21 +8,30 @@ use gcn_isa::{
 
 use crate::flow::Unsettled;
 use crate::hazards::{self, Padding};
-use crate::program::Program;
+use crate::program::{Exit, Program};
 use crate::{Code, Entry, Insert, Insertion, replay, values, waits};
 
 /// The weakest waits and the fewest nops with which the code that the entries reach passes the
 /// checks, by rising offset.
 ///
-/// Warnings are mended too. Before a jump to an unknown place, everything pending is waited for.
+/// Warnings are mended too. Before a jump to an unknown place, everything pending is waited for,
+/// and so it is before every return if some call goes to an unknown place.
 pub fn insert(code: &Code<'_>, entries: &[Entry<'_>], what: Insert) -> Vec<Insertion> {
     let target = code.id.target;
     let mut waits = Waits::new();
     let mut by_waits = Padding::new();
     let mut added = Vec::new();
     if what.waits {
+        let mut calls_unknown = false;
         // If the analysis does not settle, the checks that follow say so.
-        for_each_program(code, entries, |program| _ = add_waits(program, &mut waits));
+        for_each_program(code, entries, |program| {
+            calls_unknown |= program.steps.iter().any(|step| step.exit == Exit::UnknownCall);
+            _ = add_waits(program, false, &mut waits);
+        });
+        if calls_unknown {
+            waits.clear();
+            for_each_program(code, entries, |program| _ = add_waits(program, true, &mut waits));
+        }
     }
     for (before, (wait, refresh)) in waits {
         by_waits.insert(before, 1 + u8::from(refresh));
@@ -60,9 +69,13 @@ fn for_each_program(code: &Code<'_>, entries: &[Entry<'_>], mut visit: impl FnMu
     }
 }
 
-fn add_waits(program: &Program<'_>, waits: &mut Waits) -> Result<(), Unsettled> {
+fn add_waits(
+    program: &Program<'_>,
+    drains_returns: bool,
+    waits: &mut Waits,
+) -> Result<(), Unsettled> {
     // A subroutine has a demand for each call.
-    for demand in waits::demands(program, &values::facts(program)?.flat)? {
+    for demand in waits::demands(program, &values::facts(program)?.flat, drains_returns)? {
         let offset = program.steps[demand.step].offset;
         let (wait, refresh) = waits.entry(offset).or_insert((demand.wait, false));
         for counter in Counter::ALL {

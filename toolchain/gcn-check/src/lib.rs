@@ -58,7 +58,9 @@ pub fn check(code: &Code<'_>, entry: Entry<'_>) -> Report {
     let program = Program::new(code, entry);
     let mut report = Report::default();
     if follow_data(&program, &mut report).is_err() {
-        let message = "the loops here are too tangled for the checks to follow".to_owned();
+        let message =
+            "this code has too many branches, or loops too tangled, for the checks to follow"
+                .to_owned();
         let help = "simplify the control flow, or allow this rule to go without the checks of waits and values";
         report
             .findings
@@ -101,7 +103,9 @@ fn follow_data(program: &Program<'_>, report: &mut Report) -> Result<(), Unsettl
     let findings = &mut report.findings;
     barriers::check(program, &facts.divergent, findings);
     findings.extend(
-        waits::demands(program, &facts.flat)?.iter().filter_map(|demand| demand.finding(program)),
+        waits::demands(program, &facts.flat, false)?
+            .iter()
+            .filter_map(|demand| demand.finding(program)),
     );
     program.kernel.map_or(Ok(()), |kernel| initialized::check(program, kernel, findings))
 }

@@ -19,7 +19,7 @@ enum How<'a> {
     OwnAddress(Register),
     /// It overwrites a source of this earlier instruction.
     EarlierSource(Register, &'a Step),
-    /// LLVM ends the clause here: before a store, and around a load that overwrites its address.
+    /// LLVM ends the clause here: before a store, and around a first load that overwrites a source.
     Boundary(&'a Step),
 }
 
@@ -70,8 +70,9 @@ pub(crate) fn clobbers<'a>(
         if !continues || how.is_some() {
             (start, sources, has_load) = (index, Slots::NONE, false);
         }
+        was_unsafe = own.is_some() || written.is_some_and(|written| sources.has_any(written.span));
         found.extend(how.map(|how| Clobber { step, how }));
-        (has_load, was_unsafe) = (has_load || written.is_some(), own.is_some());
+        has_load |= written.is_some();
         program
             .uses(step)
             .iter()

@@ -18,6 +18,7 @@ fn the_weakest_waits_and_the_fewest_nops() {
         (Gfx900, "v_readfirstlane_b32 s4, v0; +s_nop 3; v_readlane_b32 s8, v0, s4; global_load_dword v1, v0, s[4:5]"),
         (Gfx900, "ds_read_b32 v1, v0; +s_waitcnt lgkmcnt(0); s_setpc_b64 s[30:31]"),
         (Gfx900, "ds_read_b32 v1, v0; ds_read_b32 v2, v0; s_call_b64 s[2:3], f; ds_read_b32 v1, v0; s_call_b64 s[2:3], f; s_endpgm; f:; +s_waitcnt lgkmcnt(0); v_mov_b32 v3, v1; s_setpc_b64 s[2:3]"),
+        (Gfx900, "s_call_b64 s[2:3], f; s_swappc_b64 s[2:3], s[4:5]; s_endpgm; f: ds_read_b32 v1, v0; +s_waitcnt lgkmcnt(0); s_setpc_b64 s[2:3]"),
         (Gfx701, "s_load_dword s4, s[0:1], 0; +s_waitcnt lgkmcnt(0); +s_mov_b64 vcc, vcc; s_cbranch_vccz on; on: s_endpgm"),
         (Gfx90a, "v_mfma_f32_32x32x2f32 a[0:15], v0, v0, 0; +s_nop 15; +s_nop 2; v_accvgpr_read_b32 v1, a3"),
     ] {

@@ -36,18 +36,20 @@ fn each_raises_its_rule_and_no_other() {
 }
 
 #[test]
-fn clrxasms_binaries_are_clean() {
-    let mut tried = 0;
-    for file in fs::read_dir(workspace("testdata/golden/amdcl2")).unwrap() {
-        let bytes = fs::read(file.unwrap().path()).unwrap();
-        if CodeObject::is_binary(&bytes) {
-            let found =
-                verify_binary("k", &CodeObject::read(&bytes, None).unwrap(), Levels::default());
+fn clrxasms_binaries_raise_no_error() {
+    for folder in ["amdcl2", "gallium", "legacy"] {
+        let files = fs::read_dir(workspace("testdata/golden").join(folder)).unwrap();
+        let paths = files.map(|file| file.unwrap().path());
+        let binaries: Vec<_> = paths.filter(|path| path.extension().unwrap() == "clo").collect();
+        assert!(!binaries.is_empty());
+        for path in binaries {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            let target = name.split('.').find_map(|word| word.parse().ok());
+            let object = CodeObject::read(&fs::read(&path).unwrap(), target).unwrap();
+            let found = verify_binary(name, &object, Levels::default());
             assert_eq!(found.iter().find(|found| found.is_error()), None);
-            tried += 1;
         }
     }
-    assert!(tried > 0);
 }
 
 #[test]

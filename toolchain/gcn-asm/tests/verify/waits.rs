@@ -35,6 +35,7 @@ fn the_weakest_wait_is_asked_for_and_suffices() {
         (Gfx900, "global_load_dword v1, v0, s[0:1]; flat_load_dword v2, v[8:9]", "v_mov_b32 v3, v1", "vmcnt(0)"),
         (Gfx803, "flat_load_dword v1, v[8:9]; flat_load_dword v2, v[8:9]", "v_mov_b32 v3, v1", "vmcnt(1)"),
         (Gfx900, "buffer_load_dword v0, s[0:3], 0 offen lds; s_waitcnt lgkmcnt(0)", "ds_read_b32 v1, v0", "vmcnt(0)"),
+        (Gfx900, "buffer_load_dword v0, s[0:3], 0 offen lds", "s_barrier", "vmcnt(0)"),
         (Gfx600, "buffer_store_dword v1, off, s[0:3], 0", "v_mov_b32 v1, 0", "expcnt(0)"),
         (Gfx600, "buffer_store_dword v1, off, s[0:3], 0; buffer_store_dword v2, off, s[0:3], 0", "v_mov_b32 v1, 0", "expcnt(1)"),
         (Gfx803, "ds_write_b32 v0, v1 gds", "v_mov_b32 v1, 0", "expcnt(0)"),

@@ -113,6 +113,10 @@ impl Analysis for Values<'_> {
         state.join(other)
     }
 
+    fn weight(&self, _: &State) -> usize {
+        48
+    }
+
     fn step(&self, index: usize, state: &mut State, output: &mut Vec<Fact>) {
         let step = &self.program.steps[index];
         let (encoding, traits) = (step.instruction.encoding(), step.instruction.traits());

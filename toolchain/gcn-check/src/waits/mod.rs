@@ -12,7 +12,7 @@ use gcn_isa::{Encoding, Field, Role, TargetSet, Traits, Waitcnt, op};
 use pending::{Effect, Operation, Pending, Position, Queue};
 
 use crate::flow::{Analysis, Unsettled, solve};
-use crate::program::{Program, Step, Use};
+use crate::program::{Exit, Program, Step, Use};
 use crate::values::Reach;
 
 /// Why an instruction must wait.
@@ -43,17 +43,20 @@ impl Demand {
     }
 }
 
-/// The missing waits. `flat` says where each flat operation goes, by rising step.
+/// The missing waits. `flat` says where each flat operation goes, by rising step. With
+/// `drains_returns`, a subroutine must leave nothing pending, since unknown callers may use it.
 pub(crate) fn demands(
     program: &Program<'_>,
     flat: &[(usize, Reach)],
+    drains_returns: bool,
 ) -> Result<Vec<Demand>, Unsettled> {
-    solve(program, &Waits { program, flat })
+    solve(program, &Waits { program, flat, drains_returns })
 }
 
 struct Waits<'a> {
     program: &'a Program<'a>,
     flat: &'a [(usize, Reach)],
+    drains_returns: bool,
 }
 
 impl Analysis for Waits<'_> {
@@ -70,6 +73,10 @@ impl Analysis for Waits<'_> {
 
     fn join(&self, state: &mut Pending, other: &Pending) -> bool {
         state.join(other)
+    }
+
+    fn weight(&self, state: &Pending) -> usize {
+        8 + state.operations.len()
     }
 
     fn step(&self, index: usize, state: &mut Pending, output: &mut Vec<Demand>) {
@@ -149,6 +156,7 @@ impl Waits<'_> {
         if let Some(reason) = self.reason_to_drain(step, queue, state) {
             let concerned = |operation: &&Operation| match (reason, operation.effect) {
                 (Reason::Barrier, Effect::WriteLds) => !operation.doubtful,
+                (Reason::Barrier, Effect::LoadLds) => !state.lds_filled,
                 (Reason::LdsRead, Effect::LoadLds) | (Reason::Vccz, Effect::ScalarLoad) => true,
                 (Reason::Leaving, effect) => effect != Effect::ScalarLoad,
                 _ => false,
@@ -176,7 +184,9 @@ impl Waits<'_> {
             }
             // Once LDS holds something, a read may be meant for that while the next load runs.
             _ if reads_lds && !state.lds_filled => Some(Reason::LdsRead),
-            _ if step.leaves() => Some(Reason::Leaving),
+            _ if step.leaves() || self.drains_returns && step.exit == Exit::Return => {
+                Some(Reason::Leaving)
+            }
             _ => None,
         }
     }
