@@ -1,5 +1,7 @@
 //! `uninitialized` and `m0_unset`: reads of registers that nothing wrote.
 
+use std::collections::HashMap;
+
 use gcn_isa::{Bank, Encoding, Field, Operand, OperandType, Register, Role, Traits, op};
 use gcn_object::{Axis, Entry, Header, Kernel};
 
@@ -45,7 +47,9 @@ pub(crate) fn check(
     let is_first = |step| program.blocks[program.block_of(step)].root == Some(Root::Entry);
     // Each register is reported once at each level.
     let mut reported = [Slots::NONE; 2];
-    for read in solve(program, &analysis)? {
+    let mut reads = solve(program, &analysis)?;
+    compare_calls(program, &mut reads);
+    for read in reads {
         let step = &program.steps[read.step];
         let is_m0 = read.used.span.first == M0 && read.used.role.is_none();
         let is_doubtful = read.partly_written && !is_m0 || jumps && !is_first(read.step);
@@ -66,6 +70,24 @@ pub(crate) fn check(
         });
     }
     Ok(())
+}
+
+/// A subroutine is read once for each call. A register is written on some path if it is in any.
+fn compare_calls(program: &Program<'_>, reads: &mut [Read]) {
+    if reads.is_empty() || program.callees.is_empty() {
+        return;
+    }
+    let mut copies: HashMap<usize, usize> = HashMap::new();
+    program.steps.iter().for_each(|step| *copies.entry(step.offset).or_default() += 1);
+    let key = |read: &Read| (program.steps[read.step].offset, read.used.role, read.used.span.first);
+    let mut unwritten: HashMap<_, usize> = HashMap::new();
+    let certain = reads.iter().filter(|read| !read.partly_written);
+    certain.for_each(|read| *unwritten.entry(key(read)).or_default() += 1);
+    for read in reads.iter_mut().filter(|read| !read.partly_written) {
+        if unwritten[&key(read)] < copies[&key(read).0] {
+            (read.partly_written, read.sometimes_written) = (true, true);
+        }
+    }
 }
 
 impl Analysis for Initialized<'_> {

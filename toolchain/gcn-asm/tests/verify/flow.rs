@@ -33,6 +33,7 @@ fn calls_are_followed() {
         (Gfx900, "call load; s_waitcnt lgkmcnt(0); call use", ""),
         (Gfx900, "call load; call use; call load; call use", "error[missing_wait]@11"),
         (Gfx900, "call use", "error[uninitialized]@11"),
+        (Gfx900, "call use; v_mov_b32 v1, 0; call use", "warning[uninitialized]@11"),
         (Gfx900, "s_call_b64 s[22:23], load; v_mov_b32 v2, v1", "error[missing_wait]@14"),
         (Gfx900, "v_mov_b32 v1, 0; call idle; v_mov_b32 v2, v1; ds_read_b32 v1, v0; call idle", ""),
         (Gfx900, "s_cbranch_execz out; s_call_b64 s[22:23], main; out:", ""),
