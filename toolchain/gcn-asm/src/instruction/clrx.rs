@@ -1,6 +1,6 @@
 //! CLRX's own spellings and defaults, as a translation into those that the matcher knows.
 
-use gcn_isa::{Encoding, Field, Instruction, Register};
+use gcn_isa::{Encoding, Field, Instruction, Register, Target, TargetSet};
 
 use super::mnemonic::{Suffix, split_suffix};
 use super::{Number, Term, Value};
@@ -39,7 +39,7 @@ pub(super) struct Translated<'a, P> {
 }
 
 impl<'a, P: Copy> Translated<'a, P> {
-    pub(super) fn new(mnemonic: &str, place: P, terms: &[Term<'a, P>]) -> Self {
+    pub(super) fn new(target: Target, mnemonic: &str, place: P, terms: &[Term<'a, P>]) -> Self {
         let mut mnemonic = mnemonic.to_ascii_lowercase();
         let (name, suffix) = split_suffix(&mnemonic);
         let renamed = RENAMED.iter().find(|(start, old, _, ends)| {
@@ -52,6 +52,9 @@ impl<'a, P: Copy> Translated<'a, P> {
         }
         if let Some((_, old, new, _)) = renamed {
             mnemonic = mnemonic.replacen(old, new, 1);
+        }
+        if mnemonic == "buffer_wbinvl1_sc" && target.is(TargetSet::GFX7) {
+            "buffer_wbinvl1_vol".clone_into(&mut mnemonic);
         }
         let mut this = Self { mnemonic, terms: terms.to_vec(), place, unused: None };
         match this.mnemonic.split('_').next().unwrap_or_default() {

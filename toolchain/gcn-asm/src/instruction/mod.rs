@@ -69,7 +69,7 @@ pub(crate) fn assemble<P: Copy>(
     if !matches!(dialect, Dialect::Clrx) {
         return match_formats(target, dialect, mnemonic, place, terms, symbols);
     }
-    let clrx = clrx::Translated::new(mnemonic, place, terms);
+    let clrx = clrx::Translated::new(target, mnemonic, place, terms);
     let mut assembled =
         match_formats(target, dialect, &clrx.mnemonic, place, &clrx.terms, symbols)?;
     clrx.adjust(&mut assembled.instruction);

@@ -1,6 +1,7 @@
 //! The assembler for source files and the disassembler, through their public interface.
 
 mod checks;
+mod clrx;
 mod disassembly;
 mod errors;
 mod language;

@@ -219,7 +219,9 @@ impl RawHeader {
 
     /// AMD's finalizer writes an earlier revision of the structure than LLVM does.
     fn imitate_amdcl2(&mut self, header: &Header, id: TargetId, sgprs: u16) {
-        let flat_scratch = header.user_sgprs.contains(UserSgpr::FlatScratchInit);
+        // On gfx9 every kernel asks for it, so there it does not show that FLAT_SCRATCH is used.
+        let flat_scratch =
+            header.user_sgprs.contains(UserSgpr::FlatScratchInit) && !id.target.is(TargetSet::GFX9);
         let extras = ExtraSgprs { vcc: true, flat_scratch, xnack: id.xnack == Feature::On };
         self.put(&[
             ("amd_code_version_minor", 1),

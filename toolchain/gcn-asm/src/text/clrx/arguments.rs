@@ -177,6 +177,7 @@ impl Assembler<'_> {
                 }
                 ArgumentKind::Buffer { access, .. } => *access = usage.unwrap_or(Access::Read),
                 ArgumentKind::Handle("image") => {}
+                ArgumentKind::Handle("pipe") if usage.is_some() => {}
                 _ => argument.usage = usage.unwrap_or(Access::Read),
             }
         }

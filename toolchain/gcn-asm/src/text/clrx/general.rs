@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::Container;
 use crate::instruction::{self, Number, Value as Written};
 use crate::text::assembler::Assembler;
 use crate::text::body::Arguments;
@@ -24,6 +25,8 @@ const IGNORED: &[&str] = &[
     ".macrocase", ".nobuggyfplit", ".nooldmodparam", ".nowave32", ".sbttl", ".title", ".usereg",
 ];
 
+const PASS_SAMPLER: &str = "pass the sampler as an argument";
+
 /// What is refused, and what to do.
 const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&[".buggyfplit"], "take it out, and check the 16-bit and 64-bit float literals"),
@@ -35,7 +38,7 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
         &[".stub", ".isametadata"],
         "it is for drivers before build 1912.5; describe the kernel with `.config`",
     ),
-    (&[".samplerinit", ".samplerreloc"], "pass the sampler as an argument"),
+    (&[".samplerinit", ".samplerreloc"], PASS_SAMPLER),
     (&[".scratchsym"], "set `.llvm_version 40000` and `.use_private_segment_buffer`"),
     (&[".gotsym"], "take the address as a distance from `s_getpc_b64`"),
     (
@@ -114,6 +117,10 @@ impl Assembler<'_> {
                         .flat_map(|character| character.to_le_bytes().into_iter().take(size));
                     this.emit_data(&wide.collect::<Vec<_>>(), 1)
                 })?;
+            }
+            ".sampler" if self.container() == Container::Amdcl2 => {
+                let message = "AMDCL2's program-scope samplers are not supported";
+                return Err(Fault::statement(message).help(PASS_SAMPLER.to_owned()).fatal());
             }
             _ if IGNORED.contains(&name) => _ = cursor.take_rest(),
             _ => {

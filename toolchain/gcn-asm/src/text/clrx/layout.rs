@@ -177,7 +177,12 @@ impl Assembler<'_> {
                 .for_each(|&index| codes[index].usage.add(instruction));
         });
         if let Some(index) = cramped {
-            let help = format!("put `.skip 256` after `{}:`", kernels[index].name);
+            let other = if format == Format::Clover {
+                ", or set `.llvm_version 30900` for the old ABI"
+            } else {
+                ""
+            };
+            let help = format!("put `.skip 256` after `{}:`{other}", kernels[index].name);
             self.fail_at(
                 kernels[index].site,
                 Fault::statement("the kernel's header has no room").help(help),

@@ -126,7 +126,7 @@ impl Assembler<'_> {
             }
             ".printf" => self.printf_format(cursor)?,
             // The GPU and the format decide these.
-            ".eflags" | ".target" | ".tripple" | ".md_version" | ".nosectdiffs" => {
+            ".eflags" | ".fkernel" | ".target" | ".tripple" | ".md_version" | ".nosectdiffs" => {
                 _ = cursor.take_rest()
             }
             _ if name.starts_with(".get_") => return self.get(name, cursor),

@@ -14,7 +14,7 @@ use crate::text::fault::{Fault, Parsed};
 #[rustfmt::skip]
 pub(super) const NAMES: &[&str] = &[
     ".arg", ".cbid", ".codeversion", ".condout", ".cws", ".default_hsa_features", ".dims",
-    ".earlyexit", ".entry", ".exceptions", ".fixed_work_group_size", ".fkernel", ".floatmode",
+    ".earlyexit", ".entry", ".exceptions", ".fixed_work_group_size", ".floatmode",
     ".gdssize", ".hwlocal", ".hwregion", ".localsize", ".machine", ".max_flat_work_group_size",
     ".pgmrsrc1", ".pgmrsrc2", ".printfid", ".priority", ".private_elem_size", ".privateid",
     ".reqd_work_group_size", ".reserved_sgprs", ".reserved_vgprs", ".runtime_handle", ".sampler",
@@ -169,7 +169,7 @@ impl Assembler<'_> {
             }
             ".entry" => kernel.clover_registers.push(self.dwords(cursor)?),
             // ROCm's metadata is written from the header, so that the two cannot disagree.
-            ".fkernel" | ".fixed_work_group_size" | ".runtime_handle" => _ = cursor.take_rest(),
+            ".fixed_work_group_size" | ".runtime_handle" => _ = cursor.take_rest(),
             _ if name.starts_with(".md_") => _ = cursor.take_rest(),
             _ if plain != name => return Ok(false),
             _ if container == Container::Catalyst => {
