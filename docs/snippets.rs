@@ -22,6 +22,7 @@ macro_rules! pages {
 
 pages! {
     emulator "emulator.md",
+    language "language.md",
     rules "rules.md",
     tutorial "tutorial.md",
 }

@@ -1,0 +1,13 @@
+//! Only one of the targets needs M0.
+
+gcn_runtime::gcn_kernel! {
+    #[kernel(targets = [gfx803, gfx900])]
+    fn k() {
+        let tile: lds[u32; 256];
+        v_lshlrev_b32 v1, 2, v0
+        ds_write_b32 v1, v0 offset:tile
+        s_endpgm
+    }
+}
+
+fn main() {}
