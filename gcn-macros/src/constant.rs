@@ -32,12 +32,26 @@ pub(crate) fn define(input: &Input, expansion: &Expansion) -> TokenStream {
         (&kernel.name, input.tokens(&kernel.conditions).to_string()).hash(&mut hasher);
         let name = parse(&format!("__gcn_{:x}", hasher.finish()));
         let items: TokenStream =
-            included.iter().map(|constant| item(constant, parse("pub(super)"))).collect();
+            included.iter().map(|constant| item(constant, visibility(constant))).collect();
         output.extend([rust!(
-            "#[allow(non_upper_case_globals)] mod $0 { $1 } #[allow(unused_imports)] use $0::*;",
+            "#[allow(non_upper_case_globals, missing_docs)] mod $0 { $1 } #[allow(unused_imports)] pub use $0::*;",
             name,
             items
         )]);
     }
     output
+}
+
+/// That of an included constant, as seen from the module that holds it.
+fn visibility(constant: &Constant) -> TokenStream {
+    let words: Vec<_> = constant
+        .prefix
+        .iter()
+        .filter_map(|piece| if let Piece::Text(text) = piece { Some(text.as_str()) } else { None })
+        .collect();
+    parse(match words[..] {
+        [.., "pub"] => "pub",
+        [.., "pub", _] => "pub(crate)",
+        _ => "pub(super)",
+    })
 }

@@ -104,14 +104,24 @@ fn modes_and_ids_are_recorded() {
 }
 
 #[test]
-fn the_driver_build_picks_amdcl2s_device_code() {
+fn the_driver_build_and_the_alias_pick_amdcl2s_device_code() {
     gcn_kernel! {
         #[kernel(targets = [gfx900], formats = [amdcl2], driver_build = 2264)]
         fn older() { s_endpgm }
         #[kernel(targets = [gfx900], formats = [amdcl2])]
         fn usual() { s_endpgm }
     }
+    gcn_kernel! {
+        #[kernel(targets = [fiji], formats = [amdcl2])]
+        fn on_fiji() { s_endpgm }
+        #[kernel(targets = [polaris11], formats = [amdcl2])]
+        fn on_baffin() { s_endpgm }
+    }
     const E_FLAGS: usize = 48;
+    assert_eq!(
+        [on_fiji::KERNEL, on_baffin::KERNEL].map(|it| it.binaries()[0].bytes()[E_FLAGS]),
+        [13, 16]
+    );
     assert_eq!(
         [older::KERNEL, usual::KERNEL].map(|it| it.binaries()[0].bytes()[E_FLAGS]),
         [19, 20]

@@ -187,6 +187,15 @@ fn in_signatures_and_argument_loads() {
             ("(a: u8, a: u8) { s_endpgm }", "a: the kernel has two arguments named `a`"),
             ("() -> u32 { s_endpgm }", "-: a kernel returns nothing"),
             ("();", "k: the kernel has no code"),
+            ("(a: f32) { v_mov_b32 v1, a s_endpgm }", "a: `a` is an argument"),
+            (
+                "(s0: &[u8], queue: u8) { s_load_dword s1, len(s0) load_arg!(s20, queue) s_nop x s_endpgm }",
+                "x: `x` is not defined",
+            ),
+            (
+                "() { s_mov_b64 s[4:5], 0 global_id_x!(v1) s_endpgm }",
+                "global_id_x: this reads `dispatch` (s[4:5]), which has been overwritten",
+            ),
             ("(a: u8, b: u8) { s_load_dword s0, arg(b) s_endpgm }", "arg: this lies at byte 1"),
             (
                 "(a: u32, v: [f32; 4]) { s_load_dwordx2 s[0:1], arg(a) s_endpgm }",
@@ -228,6 +237,15 @@ fn a_signature_that_disagrees_with_a_file_names_the_argument() {
             ),
         ],
     );
+}
+
+#[test]
+fn gds_in_a_file_needs_a_format_that_declares_it() {
+    let kernel = |body: &str| {
+        block(&format!("#[kernel(targets = [gfx803], gds = 4)] #[allow(all)] fn k() {{ {body} }}"))
+    };
+    let text = r#""ds_add_u32 v0, v0 gds\ns_endpgm""#;
+    check(kernel, &[(text, &format!("{text}: this uses GDS, which hsa_v4 cannot declare"))]);
 }
 
 #[test]

@@ -77,6 +77,14 @@ fn declared_names_shadow_built_in_ones() {
         ("let clamp: vgpr; v_add_f32 clamp, clamp, clamp clamp", "v_add_f32 v1, v1, v1 clamp"),
         ("let n: sgpr; s_load_dword n, arg(n)", "s_load_dword s11, s[6:7], 0"),
         ("let row: vgpr; row: v_mov_b32 row, 0 s_branch row", "v_mov_b32 v1, 0 / s_branch -2"),
+        (
+            "let acc0, a1, shared_base: vgpr; v_add_f32 acc0, a1, shared_base",
+            "v_add_f32 v1, v2, v3",
+        ),
+        (
+            "macro m(x) { load_arg!(s0, x) } m!(len(x))",
+            "s_load_dword s0, s[6:7], 16 / s_waitcnt lgkmcnt(0)",
+        ),
         ("macro dbg(x) { s_nop x } dbg!(3)", "s_nop 3"),
     ]);
 }
@@ -98,6 +106,10 @@ fn loops_and_conditions_run_at_assembly_time() {
         ),
         ("s_branch end if gfx == 9 { s_nop 0 end: } else { end: }", "s_branch 1 / s_nop 0"),
         ("{ again: s_branch again } { again: s_branch again }", "s_branch -1 / s_branch -1"),
+        (
+            "s_mov_b32 s0, if gfx < 9 { 1 } else { 2 } if gfx == 9 { s_nop 0 }",
+            "s_mov_b32 s0, 2 / s_nop 0",
+        ),
         ("s_nop LATER const LATER: u32 = 1 << 2;", "s_nop 4"),
     ]);
 }

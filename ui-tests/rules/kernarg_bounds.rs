@@ -1,4 +1,4 @@
-//! AMDCL2's offset, under HSA.
+//! AMDCL2's offset, which is wrong under HSA alone.
 
 gcn_runtime::gcn_kernel! {
     #[kernel(targets = [gfx803, gfx900])]

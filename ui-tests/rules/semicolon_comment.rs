@@ -3,7 +3,7 @@
 gcn_runtime::gcn_kernel! {
     #[kernel(targets = [gfx803, gfx900])]
     fn k() {
-        v_mov_b32 v1, 0 ; clear the sum
+        v_mov_b32 v1, 0 ; clear it for the sum, if any
         s_nop 0 ; s_endpgm
         #[allow(semicolon_comment)] { s_nop 0; s_nop 1 }
         s_endpgm;

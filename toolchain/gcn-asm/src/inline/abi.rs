@@ -8,6 +8,7 @@ use super::signature::Signature;
 /// A name that needs no declaration.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum BuiltIn {
+    Register(Register),
     Bank(Bank),
     Entry(Entry),
     Launch(Source),
@@ -38,10 +39,9 @@ impl BuiltIn {
     }
 
     pub(super) fn named(name: &str) -> Option<BuiltIn> {
-        match Bank::from_prefix(name) {
-            Some(bank) => Some(BuiltIn::Bank(bank)),
-            None => BuiltIn::all().find(|row| row.0 == name).map(|row| row.1),
-        }
+        (Bank::from_prefix(name).map(BuiltIn::Bank))
+            .or_else(|| Register::parse(name).map(BuiltIn::Register))
+            .or_else(|| BuiltIn::all().find(|row| row.0 == name).map(|row| row.1))
     }
 }
 

@@ -8,7 +8,7 @@ use gcn_isa::{Bank, Register};
 use super::Diagnostic;
 use super::name::Symbol;
 use super::scalar::Scalar;
-use super::token::Span;
+use super::token::{Kind, Span, Tokens};
 use crate::verify::Levels;
 
 /// A name where it is written.
@@ -200,6 +200,16 @@ pub(super) enum Declaration {
 pub(super) struct Expr {
     pub(super) kind: ExprKind,
     pub(super) span: Span,
+}
+
+impl Expr {
+    /// The word that is all of it. An argument may be called `s0`, so a register's name counts.
+    pub(super) fn word(&self, tokens: &Tokens) -> Option<Symbol> {
+        match (&self.kind, tokens.kinds[self.span.first as usize]) {
+            (&ExprKind::Name(word), _) | (ExprKind::Register(_), Kind::Word(word)) => Some(word),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug)]

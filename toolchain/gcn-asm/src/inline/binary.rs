@@ -64,6 +64,7 @@ impl Build<'_> {
             return None;
         }
         let mut object = CodeObject::new(id, format);
+        object.details.device = self.device(target);
         object.details.driver_build = settings.driver_build;
         let resources = kernel.resources(target);
         let bytes = match object.add_kernel(kernel, &layout.code).and_then(|()| object.write()) {

@@ -1,7 +1,7 @@
 //! Runs the checks on an expanded kernel, and puts their findings on its tokens.
 
 use gcn_check::{Code, Entry, Insert, Rule, Rules};
-use gcn_isa::{Bank, op};
+use gcn_isa::{Bank, Encoding, Field, Instruction, op};
 use gcn_object::{Format, Kernel, TargetId};
 
 use super::Diagnostic;
@@ -213,4 +213,18 @@ impl Subject<'_> {
             );
         }
     }
+}
+
+/// The global wave sync instructions have the bit too, but take no memory.
+pub(super) fn needs_gds(instruction: &Instruction) -> bool {
+    matches!(instruction.encoding(), Encoding::Ds)
+        && instruction.flag(Field::Gds)
+        && !instruction.opcode().name().starts_with("ds_gws")
+}
+
+/// The error for a GDS instruction in a format that has no field for the size of GDS.
+pub(super) fn undeclarable_gds(span: Span, format: Format) -> Diagnostic {
+    let help = "write `formats = [amdcl2]` or `[hsa_v2]`, or put it under `if format == amdcl2`";
+    Diagnostic::error(span, format!("this uses GDS, which {format} cannot declare"))
+        .with_help(help.to_owned())
 }

@@ -1,11 +1,11 @@
 //! One binary of a kernel whose code is a file or a string, in LLVM's syntax or CLRX's.
 
-use gcn_check::Usage;
-use gcn_isa::Target;
+use gcn_check::{Code, Entry, Linked, Rule, Rules, Usage};
+use gcn_isa::{Instruction, Target};
 use gcn_object::{CodeObject, Feature, Format, Kernel};
 
 use super::Diagnostic;
-use super::checks::Subject;
+use super::checks::{Subject, needs_gds, undeclarable_gds};
 use super::header::Settings;
 use super::kernel::Build;
 use super::output::{Binary, Line};
@@ -110,6 +110,9 @@ impl Build<'_> {
             subject.check_counts(&mut self.report);
         }
         subject.check_occupancy(&mut self.report);
+        if !format.declares_gds() && uses_gds(&object, built) {
+            self.report.add(undeclarable_gds(span, format));
+        }
         // Conversion puts at most a prologue before the code.
         let prologue = built.code_size.saturating_sub(kernel.code_size);
         let own = lines.iter().filter(|line| {
@@ -157,6 +160,7 @@ impl Build<'_> {
         Options {
             target: Some(target),
             format: Some(format),
+            device: self.device(target),
             dialect: if settings.is_clrx { Dialect::Clrx } else { Dialect::Llvm },
             xnack: switch(settings.xnack),
             sram_ecc: switch(settings.sram_ecc),
@@ -202,6 +206,7 @@ impl Build<'_> {
         }
         if object.format != format {
             object = object.convert(format)?;
+            object.details.device = self.device(object.target());
             object.details.driver_build = settings.driver_build;
         }
         Ok(object)
@@ -232,4 +237,13 @@ impl Build<'_> {
             self.report.add(warning.with_help("remove the key, or change the file".to_owned()));
         }
     }
+}
+
+/// Only the checks can tell instructions from data.
+fn uses_gds(object: &CodeObject, kernel: &Kernel) -> bool {
+    let linked = Linked::new(object, kernel.entry.section, &[], &[]);
+    let code = Code { rules: Rules::NONE.with(Rule::Unportable), ..linked.code() };
+    let report = gcn_check::check(&code, Entry::kernel(kernel.entry.offset as usize, kernel));
+    let decode = |offset| Instruction::decode(object.target(), code.bytes.get(offset..)?);
+    report.findings.iter().filter_map(|finding| decode(finding.offset)).any(|it| needs_gds(&it))
 }

@@ -28,6 +28,7 @@ pub(super) struct Build<'a> {
     pub(super) origin: Origin,
     pub(super) signature: Signature,
     pub(super) survey: Survey,
+    devices: &'a [(Target, String)],
     pub(super) lines: Lines<'a>,
     pub(super) report: Report,
     pub(super) files: Vec<PathBuf>,
@@ -58,6 +59,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         signature: Signature::new(&mut evaluator, &function.parameters, &survey, &formats),
         reads_offset: survey.global_offset,
         survey,
+        devices: &plan.devices,
         lines: Lines::new(context),
         report: Report::default(),
         files: Vec::new(),
@@ -161,6 +163,11 @@ impl<'a> Build<'a> {
             }
             _ => None,
         }
+    }
+
+    /// The header's name for the target, unless that is LLVM's.
+    pub(super) fn device(&self, target: Target) -> Option<String> {
+        self.devices.iter().find(|device| device.0 == target).map(|device| device.1.clone())
     }
 
     /// The kernel with its arguments and what is loaded at entry, but no counts yet.

@@ -77,7 +77,9 @@ impl Layout {
         self.offsets.push(start);
         match &item.kind {
             ItemKind::Instruction(instruction, hint) => {
-                if start % 4 != 0 && matches!(self.data.last(), Some(data) if data.end == start) {
+                if !start.is_multiple_of(4)
+                    && matches!(self.data.last(), Some(data) if data.end == start)
+                {
                     let error = Diagnostic::error(
                         item.origin.span,
                         "the data before this instruction do not end at a whole dword",

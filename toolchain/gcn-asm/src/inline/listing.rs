@@ -77,7 +77,14 @@ impl Printer<'_> {
             ItemKind::Instruction(instruction, _) => self.with_holes(index, item, instruction),
             ItemKind::Inserted(instruction) => writeln!(text, "    {instruction} // inserted"),
             ItemKind::Data(size, _) => self.data(index, item, usize::from(*size)),
-            ItemKind::Align(bytes, None) => writeln!(text, "    .p2align {}", bytes.ilog2()),
+            ItemKind::Align(bytes, None) => {
+                // llvm-mc 22 never finishes if it has to pad code from the middle of a dword.
+                let odd = (self.layout.offsets[index + 1] - self.layout.offsets[index]) % 4;
+                if odd > 0 {
+                    writeln!(text, "    .zero {odd}")?;
+                }
+                writeln!(text, "    .p2align {}", bytes.ilog2())
+            }
             ItemKind::Align(bytes, Some(fill)) => {
                 let padding = self.layout.offsets[index + 1] - self.layout.offsets[index];
                 writeln!(text, "    .fill {padding}, 1, {fill} // aligns to {bytes}")

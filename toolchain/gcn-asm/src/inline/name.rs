@@ -1,6 +1,6 @@
 //! Interned words. What the grammar needs to know of a word is worked out once.
 
-use gcn_isa::{Opcode, Register, Traits};
+use gcn_isa::{Bank, Opcode, Register, Traits};
 
 use crate::instruction::{self, Shape};
 
@@ -66,13 +66,22 @@ impl Role {
             });
         }
         match Register::parse(word) {
-            Some(register) => Role::Register(register),
-            None if word.contains("cnt") && instruction::is_operand_function(word) => Role::Counter,
-            None if instruction::is_modifier_key(word) => Role::Key,
-            None if instruction::is_modifier_flag(word) => Role::Flag,
-            None => Role::Other,
+            Some(register) if is_reserved(register) => Role::Register(register),
+            _ if word.contains("cnt") && instruction::is_operand_function(word) => Role::Counter,
+            _ if instruction::is_modifier_key(word) => Role::Key,
+            _ if instruction::is_modifier_flag(word) => Role::Flag,
+            _ => Role::Other,
         }
     }
+}
+
+/// Names such as `acc0`, `a1` and `shared_base` are too useful to reserve. They are built in instead.
+fn is_reserved(register: Register) -> bool {
+    use Bank::{Exec, Execz, FlatScratch, M0, Scc, Sgpr, Ttmp, Vcc, Vccz, Vgpr, XnackMask};
+    matches!(
+        register.bank(),
+        Sgpr | Vgpr | Ttmp | Vcc | Exec | M0 | Scc | Vccz | Execz | FlatScratch | XnackMask
+    )
 }
 
 #[derive(Debug)]

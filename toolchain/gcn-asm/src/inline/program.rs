@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gcn_check::Hint;
+use gcn_check::{Hint, Rule};
 use gcn_isa::{Instruction, Register};
 
 use super::Diagnostic;
@@ -144,12 +144,22 @@ impl Program {
                 count => format!("`{name}[{first}:{}]` ({quoted})", first + count - 1),
             })
         };
-        let parts =
-            diagnostic.message.split('`').enumerate().map(|(index, part)| match index % 2 {
+        let rename = |text: &mut String| {
+            let parts = text.split('`').enumerate().map(|(index, part)| match index % 2 {
                 0 => part.to_owned(),
                 _ => name(part).unwrap_or_else(|| format!("`{part}`")),
             });
-        diagnostic.message = parts.collect();
+            *text = parts.collect();
+        };
+        // Advice on what the register could hold at entry does not concern a `let`.
+        if diagnostic.rule == Some(Rule::Uninitialized.name())
+            && let Some(variable) = diagnostic.message.split('`').skip(1).step_by(2).find_map(name)
+        {
+            diagnostic.help =
+                Some(format!("write {variable} first, on every path; a `let` gives it no value"));
+        }
+        rename(&mut diagnostic.message);
+        diagnostic.notes.iter_mut().for_each(|note| rename(&mut note.message));
     }
 }
 

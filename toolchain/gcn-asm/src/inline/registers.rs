@@ -27,7 +27,7 @@ impl RegisterSet {
         self.0[word + 1] |= high;
     }
 
-    fn touches(&self, register: Register) -> bool {
+    pub(super) fn touches(&self, register: Register) -> bool {
         let (word, low, high) = RegisterSet::bits(register);
         self.0[word] & low | self.0[word + 1] & high != 0
     }

@@ -200,7 +200,7 @@ impl<'a> Surveyor<'a> {
     }
 
     fn argument(&self, value: &Expr) -> Option<usize> {
-        let ExprKind::Name(symbol) = value.kind else { return None };
+        let symbol = value.word(self.context.tokens)?;
         match self.scopes.find(symbol, Space::Value).map(|id| &self.scopes[id]) {
             Some(Meaning::Value(Some(argument))) => Some(*argument),
             _ => self.parameters.iter().position(|parameter| parameter.name.symbol == symbol),
@@ -226,10 +226,12 @@ impl<'a> Surveyor<'a> {
         match &value.kind {
             ExprKind::Register(register) => self.survey.numbered.add(*register),
             ExprKind::Name(symbol) => match self.built_in(*symbol) {
+                Some(BuiltIn::Register(register)) => self.survey.numbered.add(register),
                 Some(BuiltIn::Entry(entry)) => self.survey.add(entry),
                 Some(BuiltIn::Launch(Source::GlobalOffset(_))) => self.survey.global_offset = true,
                 _ => {}
             },
+            ExprKind::Call(Ident { symbol: Symbol::ARG | Symbol::ARG_OFFSET, .. }, _) => {}
             ExprKind::Call(Ident { symbol: Symbol::LEN, .. }, arguments) => {
                 let slice = arguments.first().and_then(|name| self.argument(name));
                 self.survey.lengths.extend(slice);

@@ -22,7 +22,7 @@ pub(super) enum Value {
     Range(Rc<Steps>),
     Register(Register),
     /// The `v` of `v[0:3]`.
-    Bank(Bank),
+    Bank(Bank, Ident),
     /// `-v0`.
     Neg(Rc<Value>),
     /// `|v0|`.
@@ -67,9 +67,9 @@ impl Value {
             Value::Array(_) => "an array",
             Value::Range(_) => "a range",
             Value::Register(_) => "a register",
-            Value::Bank(_) => "a register without its number",
+
             Value::Neg(_) | Value::Abs(_) | Value::Call(..) => "an operand with a modifier",
-            Value::Word(_) => "a name",
+            Value::Word(_) | Value::Bank(..) => "a name",
             Value::Late(late) if late.needs_rustc => "a value that only rustc knows",
             Value::Late(_) => "a value that depends on a label",
             Value::Loadable(_) => "the operands of a scalar load",

@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
             (other, _) => return self.mismatch("an integer", &other, first.span),
         };
         let length = match &whole {
-            Value::Bank(bank) => bank.capacity() as i128,
+            Value::Bank(bank, _) => bank.capacity() as i128,
             Value::Register(register) => register.count() as i128,
             Value::Array(elements) => elements.len() as i128,
             Value::Integer(..) => {
@@ -57,7 +57,7 @@ impl<'a> Evaluator<'a> {
         let (offset, count) = (start as u16, (end - start + 1) as u16);
         let part = match whole {
             Value::Register(register) => register.part(offset, count),
-            Value::Bank(bank) => {
+            Value::Bank(bank, _) => {
                 Register::new(bank, offset, count).inspect(|it| self.numbered.add(*it))
             }
             Value::Array(elements) if is_range => {

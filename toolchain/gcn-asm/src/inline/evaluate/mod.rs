@@ -260,7 +260,7 @@ impl<'a> Evaluator<'a> {
     /// The error for a value of the wrong kind.
     pub(super) fn mismatch<T>(&self, wanted: &str, found: &Value, span: Span) -> Outcome<T> {
         let help = match found {
-            Value::Word(word) => return Err(self.undefined(*word)),
+            Value::Word(word) | Value::Bank(_, word) => return Err(self.undefined(*word)),
             Value::Late(late) if late.needs_rustc => {
                 "`const { .. }` can fill only a literal, an offset or data; declare a `const` inside `gcn_kernel!`"
             }

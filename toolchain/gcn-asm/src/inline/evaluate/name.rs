@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
         if let Some(built_in) =
             *self.built_ins[symbol.0 as usize].get_or_insert_with(|| BuiltIn::named(text))
         {
-            return self.built_in(built_in, text, span);
+            return self.built_in(built_in, Ident { symbol, span });
         }
         let found = (self.scopes.find_in_kernel(symbol, Space::Value))
             .or_else(|| self.scopes.find_in_kernel(symbol, Space::Label));
@@ -82,9 +82,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn built_in(&mut self, built_in: BuiltIn, name: &str, span: Span) -> Outcome<Value> {
+    fn built_in(&mut self, built_in: BuiltIn, word: Ident) -> Outcome<Value> {
+        let (name, span) = (self.tokens.names.text(word.symbol), word.span);
         match (built_in, self.binary) {
-            (BuiltIn::Bank(bank), _) => Ok(Value::Bank(bank)),
+            (BuiltIn::Register(register), _) => {
+                self.numbered.add(register);
+                Ok(Value::Register(register))
+            }
+            (BuiltIn::Bank(bank), _) => Ok(Value::Bank(bank, word)),
             (BuiltIn::Entry(entry), _) => self.entry_register(entry, span).map(Value::Register),
             (BuiltIn::Launch(source), _) => {
                 self.abi(name, span).map(|_| Value::Loadable(source.into()))
@@ -169,7 +174,7 @@ impl<'a> Evaluator<'a> {
 
     /// The index of the argument that `expr` names, directly or as a macro's parameter.
     pub(in crate::inline) fn named_argument(&self, expr: &Expr) -> Option<usize> {
-        let ExprKind::Name(symbol) = expr.kind else { return None };
+        let symbol = expr.word(self.tokens)?;
         let symbol = match self.scopes.find(symbol, Space::Value).map(|id| &self.scopes[id]) {
             Some(Meaning::Value(_, Some(index))) => return Some(*index),
             Some(Meaning::Value(Value::Word(word), _)) => word.symbol,
@@ -184,16 +189,14 @@ impl<'a> Evaluator<'a> {
             let is_broken = declared[index].argument.kind == ArgumentKind::Unknown;
             return if is_broken { Err(Fault::Inherited) } else { Ok(index) };
         }
-        // An argument may be called `v1` or `s0`.
+
         let span = match self.value(expr)? {
-            Value::Word(word) => word.span,
+            Value::Word(word) | Value::Bank(_, word) => word.span,
             _ => expr.span,
         };
         let written = self.tokens.quote(span);
         let names: Vec<_> = declared.iter().map(|it| it.argument.name.as_str()).collect();
-        if let Some(index) = names.iter().position(|name| *name == written) {
-            return Ok(index);
-        }
+
         let help = did_you_mean(&written, &names).unwrap_or_else(|| match names[..] {
             [] => "it takes none".to_owned(),
             _ => format!("it takes `{}`", names.join("`, `")),
@@ -236,6 +239,8 @@ impl<'a> Evaluator<'a> {
             Some(format!("for a constant outside `gcn_kernel!`, write `const {{ {text} }}`"))
         } else if text.starts_with("global_id_") || text.starts_with("group_size_") {
             Some(format!("compute it into a register: `{text}!(register)`"))
+        } else if gcn_isa::Bank::from_prefix(text).is_some() {
+            Some(format!("a register needs its number: `{text}0` or `{text}[0:1]`"))
         } else if gcn_isa::Bank::from_prefix(text.trim_end_matches(|c: char| c.is_ascii_digit()))
             .is_some()
         {

@@ -1,9 +1,10 @@
 //! The built-in macros.
 
 use gcn_isa::{Bank, Register, Target, TargetSet};
-use gcn_object::{Axis, Entry};
+use gcn_object::Axis;
 
 use super::Expander;
+
 use crate::inline::abi::Source;
 use crate::inline::ast::{Binary, Expr, Ident};
 use crate::inline::evaluate::{Outcome, fail, fail_with};
@@ -126,54 +127,6 @@ impl<'a> Expander<'a> {
         let (name, found) =
             (self.evaluator.tokens.quote(written.span), counted(register.count(), register.bank()));
         fail(written.span, format!("expected {wanted}, and `{name}` is {found}"))
-    }
-
-    /// From gfx90a on, the three ids share v0. This moves them to where older targets have them.
-    pub(super) fn unpack_ids(&mut self) -> Outcome<()> {
-        if !self.abi.unpacks_ids {
-            return Ok(());
-        }
-        let span = self.origin.span;
-        let packed = Value::Register(self.evaluator.entry_register(Entry::LocalId(Axis::X), span)?);
-        for axis in
-            Axis::ALL.into_iter().rev().filter(|&axis| axis <= self.abi.kernel.header.last_local_id)
-        {
-            let id = Value::Register(self.evaluator.entry_register(Entry::LocalId(axis), span)?);
-            self.emit(
-                "v_bfe_u32",
-                &[id, packed.clone(), Value::integer(10 * axis as i128), Value::integer(10)],
-            )?;
-        }
-        Ok(())
-    }
-
-    fn global_id(&mut self, axis: Axis, into: &'a Expr) -> Outcome<()> {
-        let (id, span) =
-            (Value::Register(self.destination(into, Bank::Vgpr, &[1])?), self.origin.span);
-        let group = Value::Register(self.evaluator.entry_register(Entry::GroupId(axis), span)?);
-        let local = Value::Register(self.evaluator.entry_register(Entry::LocalId(axis), span)?);
-        let temporary = self.allocate(Bank::Sgpr, 1, span)?;
-        let first = Value::Register(temporary);
-        let size = match self.abi.kernel.required_workgroup {
-            Some(size) => Value::integer(size[axis as usize].into()),
-            None => self.group_size(axis, temporary).map(|()| first.clone())?,
-        };
-        self.emit("s_mul_i32", &[first.clone(), group, size])?;
-        if self.abi.target.is(TargetSet::GFX9) {
-            self.emit("v_add_u32", &[id, first, local])
-        } else {
-            self.emit("v_add_co_u32", &[id, Value::Register(Register::VCC), first, local])
-        }
-    }
-
-    fn group_size(&mut self, axis: Axis, into: Register) -> Outcome<()> {
-        match self.abi.kernel.required_workgroup {
-            Some(size) => self.emit(
-                "s_mov_b32",
-                &[Value::Register(into), Value::integer(size[axis as usize].into())],
-            ),
-            None => self.load(into, Source::GroupSize(axis).into(), 2, false),
-        }
     }
 
     fn buffer_descriptor(

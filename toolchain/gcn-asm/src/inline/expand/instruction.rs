@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use gcn_check::{Hint, Level, Rule};
-use gcn_isa::{Field, Instruction, Role as Part, TargetSet, Traits};
+use gcn_isa::{Instruction, Role as Part, TargetSet};
 use gcn_object::{Entry, UserSgpr};
 
 use super::Expander;
 use crate::inline::abi::{Loadable, Source};
 use crate::inline::ast::{Expr, ExprKind, Ident};
-use crate::inline::evaluate::{Evaluator, Fault, Meaning, Outcome, fail, fail_with};
+use crate::inline::checks::{needs_gds, undeclarable_gds};
+use crate::inline::evaluate::{Evaluator, Fault, Meaning, Outcome, fail_with};
 use crate::inline::late::Late;
 use crate::inline::name::{Operands, Role};
 use crate::inline::program::{Hole, ItemKind};
@@ -127,7 +128,7 @@ impl<'a> Expander<'a> {
             );
             return fail_with(place, message, "`load_arg!(sgprs, x)` extracts any argument");
         }
-        let base = self.evaluator.entry_register(Entry::User(base), place)?;
+        let base = self.intact(Entry::User(base))?;
         terms.list.push(Term { value: Operand::Register(base), place });
         terms.list.push(Term {
             value: Operand::Number(Number::Integer(self.scalar_offset(bytes))),
@@ -195,8 +196,8 @@ impl<'a> Expander<'a> {
             self.check_load(&instruction, loadable, place)?;
             hint = (self.abi.locate(loadable).0 == UserSgpr::Kernarg).then_some(Hint::Kernarg);
         }
-        if matches!(instruction.encoding(), gcn_isa::Encoding::Ds) {
-            self.check_gds(&instruction)?;
+        if needs_gds(&instruction) && !self.abi.format.declares_gds() {
+            return Err(undeclarable_gds(self.origin.span, self.abi.format).into());
         }
         let mut holes = Vec::new();
         if !assembled.fixups.is_empty() {
@@ -227,18 +228,6 @@ impl<'a> Expander<'a> {
             }
             None => Ok(()),
         }
-    }
-
-    fn check_gds(&self, instruction: &Instruction) -> Outcome<()> {
-        let format = self.abi.format;
-        let is_gws = instruction.traits().has(Traits::GDS_ONLY)
-            && instruction.opcode().name().starts_with("ds_gws");
-        if !instruction.flag(Field::Gds) || is_gws || format.declares_gds() {
-            return Ok(());
-        }
-        let help =
-            "write `formats = [amdcl2]` or `[hsa_v2]`, or put this under `if format == amdcl2`";
-        fail_with(self.origin.span, format!("this uses GDS, which {format} cannot declare"), help)
     }
 }
 
@@ -272,15 +261,6 @@ impl<'a> Terms<'a> {
                 Operand::Call(names.text(*name), self.terms(arguments, place, evaluator)?)
             }
             Value::Array(elements) => Operand::List(self.terms(elements, place, evaluator)?),
-            Value::Bank(_) => {
-                return fail(
-                    place,
-                    format!(
-                        "`{}` is not defined, and names no register without a number",
-                        evaluator.tokens.quote(place)
-                    ),
-                );
-            }
             other => return evaluator.mismatch("an operand", other, place),
         };
         Ok(Term { value, place })

@@ -8,7 +8,7 @@ use super::Expander;
 use super::built_in::dword;
 use crate::inline::abi::{Loadable, Source};
 use crate::inline::ast::Expr;
-use crate::inline::evaluate::Outcome;
+use crate::inline::evaluate::{Fault, Meaning, Outcome};
 use crate::inline::name::Symbol;
 use crate::inline::program::{Item, ItemKind};
 use crate::inline::value::Value;
@@ -23,12 +23,9 @@ const LOADS: [(u16, &str); 5] = [
 
 impl<'a> Expander<'a> {
     pub(super) fn load_arg(&mut self, into: &'a Expr, what: &'a Expr) -> Outcome<()> {
-        let loadable = match self.evaluator.value(what)? {
-            Value::Loadable(loadable)
-                if loadable.skip == 0 && self.evaluator.named_argument(what).is_none() =>
-            {
-                loadable
-            }
+        let loadable = match self.meaning_of(what) {
+            Meaning::Value(Value::Loadable(loadable), _) if loadable.skip == 0 => loadable,
+            Meaning::Broken => return Err(Fault::Inherited),
             _ => Source::Argument(self.evaluator.argument(what)?).into(),
         };
         let (bytes, room, is_signed) =
@@ -57,7 +54,7 @@ impl<'a> Expander<'a> {
         let ((base, offset), span) = (self.abi.locate(from), self.origin.span);
         let (start, skew) = (offset & !3, offset & 3);
         let dwords = (skew + bytes).div_ceil(4) as u16;
-        let pointer = self.evaluator.entry_register(Entry::User(base), span)?;
+        let pointer = self.intact(Entry::User(base))?;
         let is_direct =
             into.bank() == Bank::Sgpr && !into.overlaps(pointer) && (skew == 0 || dwords == 1);
         let landing = if is_direct { into } else { self.allocate(Bank::Sgpr, dwords, span)? };

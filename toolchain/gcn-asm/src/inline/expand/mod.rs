@@ -3,6 +3,7 @@
 mod built_in;
 mod data;
 mod declaration;
+mod ids;
 mod instruction;
 mod load;
 
@@ -38,6 +39,8 @@ struct Expander<'a> {
     program: Program,
     /// That of the statement at hand.
     origin: Origin,
+    /// The place that the instructions before the body are given: the kernel's name.
+    prologue: Span,
     /// The registers that a `let` cannot have now.
     taken: RegisterSet,
     /// Those that any `let` has had.
@@ -67,6 +70,7 @@ pub(super) fn expand<'a>(
         settings,
         program: Program::default(),
         origin,
+        prologue: origin.span,
         taken,
         allocated: RegisterSet::default(),
         data_bytes: 0,
@@ -309,6 +313,12 @@ impl<'a> Expander<'a> {
     fn meaning_of(&mut self, value: &'a Expr) -> Meaning<'a> {
         let (outcome, argument) =
             (self.evaluator.value(value), self.evaluator.named_argument(value));
+        // An argument may have the name of an entry register that is not loaded.
+        if let (Err(Fault::New(_)), Some(_), Some(symbol)) =
+            (&outcome, argument, value.word(self.evaluator.tokens))
+        {
+            return Meaning::Value(Value::Word(Ident { symbol, span: value.span }), argument);
+        }
         self.evaluator
             .recover(outcome)
             .map_or(Meaning::Broken, |value| Meaning::Value(value, argument))

@@ -14,6 +14,8 @@ use crate::suggest::did_you_mean;
 #[derive(Default)]
 pub(in crate::inline) struct Plan {
     pub(in crate::inline) binaries: Vec<(Target, Format)>,
+    /// The aliases that were written, since AMDCL2 tells Fiji from Ellesmere.
+    pub(in crate::inline) devices: Vec<(Target, String)>,
     pub(in crate::inline) source: Option<(String, Span)>,
 }
 
@@ -26,9 +28,15 @@ impl Plan {
         for (index, (key, _)) in header.entries.iter().enumerate() {
             let (text, mut known) = (names.text(key.symbol), OF_PLAN.into_iter().chain(OF_BINARY));
             if !known.clone().any(|other| other == text) {
-                let help = did_you_mean(text, &mut known).unwrap_or_else(|| {
-                    format!("the keys are {}, {}", OF_PLAN.join(", "), OF_BINARY.join(", "))
-                });
+                let help = did_you_mean(text, known.clone())
+                    .or_else(|| {
+                        known
+                            .find(|key| key.starts_with(text))
+                            .map(|key| format!("did you mean `{key}`?"))
+                    })
+                    .unwrap_or_else(|| {
+                        format!("the keys are {}, {}", OF_PLAN.join(", "), OF_BINARY.join(", "))
+                    });
                 evaluator.diagnostics.push(
                     Diagnostic::error(key.span, format!("unknown key `{text}`")).with_help(help),
                 );
@@ -70,6 +78,10 @@ impl Plan {
             listed => listed.iter().map(|format| format.0).collect(),
         };
         for &(target, span) in &targets {
+            let written = evaluator.tokens.quote(span);
+            if target.aliases().iter().any(|alias| alias.eq_ignore_ascii_case(&written)) {
+                plan.devices.push((target, written));
+            }
             plan.binaries.extend(
                 formats.iter().filter(|it| it.supports(target)).map(|&format| (target, format)),
             );

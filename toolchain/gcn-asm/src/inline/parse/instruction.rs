@@ -72,7 +72,7 @@ impl Parser<'_> {
         loop {
             if self.is_mark(b',') && !operands.is_empty() {
                 let comma = self.bump();
-                if self.starts_statement() {
+                if self.lacks_value() {
                     return fail_with(
                         comma,
                         "expected an operand after this comma",
@@ -136,6 +136,11 @@ impl Parser<'_> {
         }
     }
 
+    /// After a comma or a colon, an `if` is a value too.
+    fn lacks_value(&self) -> bool {
+        self.starts_statement() && !matches!(self.peek(), Kind::Word(Symbol::IF))
+    }
+
     /// An operand or a modifier.
     fn term(&mut self) -> Parsed<Expr> {
         let first = self.at;
@@ -143,7 +148,7 @@ impl Parser<'_> {
         let kind = match (self.role(symbol), self.ahead(1)) {
             (Role::Key, Kind::Mark(b':', _)) => {
                 let key = self.bump().to(self.bump());
-                if self.starts_statement() {
+                if self.lacks_value() {
                     let message = format!("expected a value after `{}:`", self.text(symbol));
                     return fail_with(key, message, "a modifier's name cannot be a label");
                 }

@@ -137,8 +137,28 @@ impl Parser<'_> {
 
     /// Skips the words of what was meant as a comment, so that they raise no errors of their own.
     fn skip_prose(&mut self) {
-        while !self.starts_statement() {
+        while !self.starts_statement() || self.is_english() {
             self.bump();
+        }
+    }
+
+    /// Tells the keyword of `wait for the load` from that of a statement.
+    fn is_english(&self) -> bool {
+        let Kind::Word(word) = self.peek() else { return false };
+        let ends = |kind: &Kind| match *kind {
+            Kind::Word(word) => matches!(self.role(word), Role::Mnemonic(_)),
+            other => matches!(other, Kind::Group(Delimiter::Brace, _)),
+        };
+        match word {
+            Symbol::FOR | Symbol::IF | Symbol::MACRO => {
+                let mut rest =
+                    self.tokens.trees(self.at..self.end).take(32).map(|index| self.kind_at(index));
+                !matches!(rest.find(ends), Some(Kind::Group(..)))
+            }
+            Symbol::LET | Symbol::CONST => {
+                !matches!(self.ahead(2), Kind::Mark(b':' | b'=' | b',', _))
+            }
+            word => word == Symbol::ELSE,
         }
     }
 
