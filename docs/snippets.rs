@@ -23,6 +23,7 @@ macro_rules! pages {
 pages! {
     emulator "emulator.md",
     language "language.md",
+    drivers "drivers.md",
     rules "rules.md",
     tutorial "tutorial.md",
 }
