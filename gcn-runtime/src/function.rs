@@ -124,7 +124,8 @@ impl Function {
         }
         if lds > device.max_lds() as u128 {
             return Err(Error::input(format!(
-                "with its local arguments a workgroup needs {lds} bytes of LDS, and {device} allows {}",
+                "with its local arguments a workgroup needs {lds} bytes of LDS, \
+                 and {device} allows {}",
                 device.max_lds()
             )));
         }

@@ -1,20 +1,19 @@
-//! Other people's code through each driver: clang's kernels against PoCL's results, and clrxasm's
-//! binaries.
+//! clang's kernels through each driver, against PoCL's results.
 
 use std::process::Command;
 
 use conformance_corpus::{Build, builds_with, recent_builds};
+use conformance_drivers::AMD;
 use conformance_drivers::Driver::{AmdOpenCl, Rocr};
-use conformance_drivers::{AMD, CLOVER};
-use conformance_tools::{Clang, testdata};
+use conformance_tools::Clang;
 use gcn_asm::text::{self, Options, Source};
 use gcn_object::CodeObject;
-use gcn_runtime::{Arg, Device, Format, Grid, Module, Target};
+use gcn_runtime::{Format, Target};
 
 use self::Route::{Assembled, Converted, Unchanged};
-use crate::matrix::{MESA_17, stand_in};
+use crate::device;
+use crate::matrix::stand_in;
 use crate::process::alone;
-use crate::{device, device_for};
 
 /// What is done to clang's output before the driver gets it.
 #[derive(Clone, Copy)]
@@ -124,35 +123,4 @@ fn amd_opencl_runs_recent_kernels_or_says_why_not() {
             assert!(!failures.is_empty() && failures.iter().all(is_explained), "{failures:#?}");
         },
     );
-}
-
-fn assert_adds(device: &Device, golden: &str) {
-    let bytes = std::fs::read(testdata(&format!("golden/{golden}.clo"))).unwrap();
-    let [a, b, c] = [1.0f32, 2.0, 0.0].map(|value| device.upload(&[value; 200]).unwrap());
-    let args = [Arg::buffer(&a), Arg::buffer(&b), Arg::buffer(&c), 150u32.into()];
-    // SAFETY: the file is clrxasm's, and its kernel adds the elements below the last argument.
-    unsafe {
-        let kernel = Module::load(device, &bytes).unwrap().kernel("vector_add").unwrap();
-        kernel.launch(Grid::covering(192).offset(10), &args).unwrap().wait().unwrap();
-    }
-    assert_eq!(c.to_vec().unwrap(), [&[0.0; 10][..], &[3.0; 140], &[0.0; 50]].concat());
-}
-
-macro_rules! golden {
-    ($($name:ident: $command:expr, $format:ident $file:literal;)*) => {$(
-        #[test]
-        fn $name() {
-            alone(|| $command, || assert_adds(&device_for(Format::$format), $file));
-        }
-    )*};
-}
-
-golden! {
-    amdcl2_on_a_later_build: stand_in(AMD, "2348.3", "Ellesmere", "gfx803"), Amdcl2 "amdcl2/vector_add.ellesmere.203603";
-    catalyst_on_gfx6: stand_in(AMD, "2639.3", "Capeverde", "gfx601"), Catalyst "legacy/vector_add.capeverde.64";
-    catalyst_on_a_sister_chip: stand_in(AMD, "1800.11 (VM)", "Pitcairn", "gfx601"), Catalyst "legacy/vector_add.capeverde.64";
-    catalyst_beside_amdcl2: stand_in(AMD, "2639.3", "Tonga", "gfx802"), Catalyst "legacy/vector_add.tonga.64";
-    clover: stand_in(CLOVER, "17.2.6", MESA_17, "gfx803"), Clover "gallium/vector_add.ellesmere.hsa";
-    clover_in_a_later_layout: stand_in(CLOVER, "22.1.7", "AMD VERDE (LLVM 12.0.1)", "gfx601"), Clover "gallium/vector_add.capeverde.hsa";
-    old_clover: stand_in(CLOVER, "12.0.6", "AMD TONGA (LLVM 3.9.1)", "gfx802"), CloverOld "gallium/vector_add.tonga.old";
 }

@@ -130,3 +130,17 @@ fn several_gpus_work_at_once() {
         assert_fails(saxpy::load(&old_format), ErrorKind::Incompatible, "SRAM ECC");
     });
 }
+
+#[test]
+fn with_xnack_on_only_formats_that_leave_it_open_load() {
+    let replaying = || {
+        let mut command = Driver::Rocr("gfx900").command();
+        command.env("HSA_XNACK", "1");
+        command
+    };
+    alone(replaying, || {
+        assert_works(&device());
+        let old_format = Device::open("rocr:hsa_v3").unwrap();
+        assert_fails(saxpy::load(&old_format), ErrorKind::Incompatible, "XNACK");
+    });
+}

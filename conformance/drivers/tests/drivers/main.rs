@@ -9,6 +9,8 @@ mod corpus;
 mod discovery;
 #[cfg(feature = "tools")]
 mod failures;
+#[cfg(feature = "tools")]
+mod foreign;
 mod kernels;
 #[cfg(feature = "tools")]
 mod matrix;

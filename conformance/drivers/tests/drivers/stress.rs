@@ -46,7 +46,7 @@ mod memory_stays_flat {
         line.split_whitespace().nth(1).unwrap().parse().unwrap()
     }
 
-    /// A leak of 25 bytes a launch, or of each dropped buffer on a GPU, would pass the bound.
+    /// A leak of 25 bytes a launch, or of each dropped buffer on a GPU, would exceed the bound.
     fn run() {
         let device = crate::device();
         launch_from_threads(&device, 10_000);

@@ -1,5 +1,5 @@
 //! The packet processor: a thread for each queue, which runs one packet at a time. That satisfies
-//! every barrier bit and fence. ROCr's own copy and fill kernels run on the emulator like any other.
+//! every barrier bit and fence. ROCr's own copy and fill kernels run on the emulator too.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
