@@ -24,6 +24,7 @@ pages! {
     emulator "emulator.md",
     language "language.md",
     drivers "drivers.md",
+    porting "porting.md",
     rules "rules.md",
     tutorial "tutorial.md",
 }
