@@ -15,7 +15,9 @@ fn main() {
     let (reference, program) = (pocl::Program::build(SOURCE), program(Target::Gfx900));
     let one_thread = Options { threads: Some(NonZeroUsize::MIN), ..Options::default() };
     let (mut rows, mut ratios) = (Vec::new(), Vec::new());
-    for launch in workloads().iter().filter(|launch| names.is_empty() || names.contains(&launch.kernel)) {
+    for launch in
+        workloads().iter().filter(|launch| names.is_empty() || names.contains(&launch.kernel))
+    {
         // The four take turns, so that a busy moment hits them alike.
         let (mut best, mut instructions) = ([Duration::MAX; 4], 0);
         for _ in 0..ROUNDS {
@@ -57,5 +59,8 @@ fn main() {
     ];
     timing::print_table(&header, &rows);
     let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    println!("\nGeometric mean of the ratios on {cores} cores: {:.2}", timing::geometric_mean(&ratios));
+    println!(
+        "\nGeometric mean of the ratios on {cores} cores: {:.2}",
+        timing::geometric_mean(&ratios)
+    );
 }

@@ -51,7 +51,8 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     /// Finds the kernel, and fills the buffers.
     pub fn new(program: &Program, launch: &'a Launch) -> Prepared<'a> {
-        let buffers = launch.buffers().map(|bytes| Buffer::copy_of(bytes).expect("memory")).collect();
+        let buffers =
+            launch.buffers().map(|bytes| Buffer::copy_of(bytes).expect("memory")).collect();
         Prepared { launch, kernel: program.kernel(&launch.kernel).expect("the kernel"), buffers }
     }
 
@@ -66,7 +67,8 @@ impl<'a> Prepared<'a> {
             offset: [0; 3],
         };
         // All are writable, as OpenCL's are, so the sanitizer has to follow the inputs too.
-        let mut buffers = self.buffers.iter().map(|buffer| gcn_emu::Argument::output(buffer.view()));
+        let mut buffers =
+            self.buffers.iter().map(|buffer| gcn_emu::Argument::output(buffer.view()));
         let arguments = arguments.iter().map(|argument| match argument {
             Argument::Value(bytes) => gcn_emu::Argument::Bytes(bytes),
             Argument::Buffer(_) => buffers.next().expect("a buffer for each"),

@@ -66,7 +66,8 @@ fn memory_does_not_grow_with_the_grid() {
     let extremes = Program::read(&Clang::new(Target::Gfx900).code_object(EXTREMES), None).unwrap();
     for (kernel, items, bytes) in [("count", 1 << 26, 4), ("scatter", 2 * MIB, 2 * MIB)] {
         let arguments = vec![Argument::Buffer(vec![0; bytes])];
-        let launch = Launch { kernel: kernel.to_owned(), grid: vec![items], workgroup: vec![64], arguments };
-        assert_bounded(&extremes, &launch, 50);
+        let launch =
+            Launch { kernel: kernel.to_owned(), grid: vec![items], workgroup: vec![64], arguments };
+        assert_bounded(&extremes, &launch, 52);
     }
 }

@@ -7,7 +7,8 @@ use gcn_isa::Target;
 
 #[test]
 fn workloads_give_pocls_bytes_with_and_without_checks() {
-    let (reference, programs) = (pocl::Program::build(SOURCE), [Target::Gfx803, Target::Gfx900].map(program));
+    let (reference, programs) =
+        (pocl::Program::build(SOURCE), [Target::Gfx803, Target::Gfx900].map(program));
     for launch in workloads() {
         let expected = reference.run(&launch).buffers;
         for program in &programs {

@@ -162,15 +162,27 @@ fn fetch(job: &Job<'_>, address: u64) -> Result<Instruction, Trap> {
 
 /// Hardware reads `v0` in place of a register that the wave lacks, and drops a write to it.
 fn check_allocation(job: &Job<'_>, instruction: &Instruction) -> Result<(), Trap> {
-    for access in instruction.accesses().iter() {
-        let allocated = match access.register.bank() {
-            Bank::Vgpr => job.header.allocated_vgprs(job.target),
-            Bank::Agpr => job.header.allocated_agprs(job.target),
+    let ([vgprs, agprs], accum_offset) =
+        (job.vector_registers(), job.header.allocated_vgprs(job.target));
+    // An image's address is only as long as the image's type needs.
+    let accesses = instruction.accesses();
+    for register in accesses
+        .iter()
+        .map(|access| access.register)
+        .filter(|_| instruction.encoding() != Encoding::Mimg)
+    {
+        let (allocated, first_agpr) = match register.bank() {
+            Bank::Vgpr => (vgprs, accum_offset),
+            Bank::Agpr => (agprs, 0),
             _ => continue,
         };
-        // An image's address is only as long as the image's type needs.
-        if access.register.end() > allocated && instruction.encoding() != Encoding::Mimg {
-            return Err(Trap::Unallocated(access.register, allocated));
+        if register.end() > allocated {
+            return Err(Trap::Unallocated(register, allocated));
+        }
+        let mut shared =
+            (register.first()..register.end()).filter_map(|number| number.checked_sub(first_agpr));
+        if !shared.all(|agpr| job.spares.names_agpr(agpr, register.bank())) {
+            return Err(Trap::Unsupported("code that names one register as an AGPR and as a VGPR"));
         }
     }
     Ok(())

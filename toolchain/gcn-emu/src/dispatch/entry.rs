@@ -111,13 +111,9 @@ impl Template {
         }
         let (header, target) = (job.header, job.target);
         // What a faulty kernel finds must not depend on earlier dispatches.
-        for (bank, count) in [
-            (Bank::Vgpr, header.allocated_vgprs(target)),
-            (Bank::Agpr, header.allocated_agprs(target)),
-        ] {
+        for (bank, count) in [Bank::Vgpr, Bank::Agpr].into_iter().zip(job.vector_registers()) {
             let Some(first) = Register::new(bank, 0, 1).and_then(Vreg::of) else { continue };
-            (0..count.min(bank.capacity()))
-                .for_each(|each| wave[first.plus(each.into())] = Lanes::ZERO);
+            (0..count).for_each(|each| wave[first.plus(each.into())] = Lanes::ZERO);
         }
         let granules =
             |count: u16, granule: u16| u32::from(count.div_ceil(granule).saturating_sub(1));
@@ -146,7 +142,7 @@ impl Template {
         wave.set_scc(false);
         wave.hardware[Wave::MODE] = job.header.float_mode.register();
         wave.hardware[usize::from(Hwreg::TRAPSTS)] = 0;
-        wave.hardware[usize::from(Hwreg::HW_ID)] = (index / 4 | (index % 4) << 4) as u32;
+        wave.hardware[usize::from(Hwreg::HW_ID)] = (index / 4 + ((index % 4) << 4)) as u32;
         let ids = &self.ids[index];
         for &(entry, register) in &self.varying {
             let scalar = || Sreg::of(register, job.target).unwrap_or(Sreg(0));

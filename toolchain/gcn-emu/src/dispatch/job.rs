@@ -1,6 +1,6 @@
 //! What a dispatch starts from.
 
-use gcn_isa::{Instruction, Target};
+use gcn_isa::{Bank, Instruction, Target, TargetSet};
 use gcn_object::{Header, Packet};
 
 use super::Spares;
@@ -73,6 +73,17 @@ impl Job<'_> {
     pub(crate) fn workgroup_id(&self, index: u64) -> [u32; 3] {
         let [x, y, _] = self.workgroups().map(u64::from);
         [index % x, index / x % y, index / x / y].map(|id| id as u32)
+    }
+
+    /// How many VGPRs and AGPRs a wave can name. From gfx90a on they are one file, so that its
+    /// AGPRs are VGPRs too.
+    pub(crate) fn vector_registers(&self) -> [u16; 2] {
+        let (header, target) = (self.header, self.target);
+        let unified = target.is(TargetSet::CDNA2_UP);
+        let vgprs =
+            if unified { header.vector_file(target) } else { header.allocated_vgprs(target) };
+        let agprs = if target.is(TargetSet::CDNA) { header.allocated_agprs(target) } else { 0 };
+        [vgprs.min(Bank::Vgpr.capacity()), agprs.min(Bank::Agpr.capacity())]
     }
 
     pub(crate) fn has_wave(&self, WaveId { workgroup, wave }: WaveId) -> bool {

@@ -1,6 +1,9 @@
 //! What a thread needs for a dispatch, and leaves for the next.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
+
+use gcn_isa::Bank;
 
 use crate::code::Code;
 use crate::wave::Wave;
@@ -35,15 +38,26 @@ impl Registers {
 
 /// The code that the threads of one kernel's dispatches have decoded.
 #[derive(Default)]
-pub(crate) struct Spares(Mutex<Vec<Code>>);
+pub(crate) struct Spares {
+    code: Mutex<Vec<Code>>,
+    /// The bank by which that code names each AGPR.
+    agprs: Mutex<BTreeMap<u16, Bank>>,
+}
 
 impl Spares {
     pub(super) fn take(&self) -> Code {
-        let code = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let code = self.code.lock().unwrap_or_else(PoisonError::into_inner).pop();
         code.unwrap_or_else(|| Code::new(false))
     }
 
     pub(super) fn put(&self, code: Code) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(code);
+        self.code.lock().unwrap_or_else(PoisonError::into_inner).push(code);
+    }
+
+    /// Notes a use of an AGPR, and returns whether all have been by this bank. A wave keeps the
+    /// two banks apart, which is right only for as long as that holds.
+    pub(crate) fn names_agpr(&self, agpr: u16, bank: Bank) -> bool {
+        *self.agprs.lock().unwrap_or_else(PoisonError::into_inner).entry(agpr).or_insert(bank)
+            == bank
     }
 }

@@ -24,7 +24,7 @@ const RESIDENT_BYTES: usize = 32 << 20;
 fn residency(job: &Job<'_>) -> usize {
     /// The pages of a wave's scalar registers and temporaries.
     const OVERHEAD: usize = 20 << 10;
-    let registers = job.header.allocated_vgprs(job.target) + job.header.allocated_agprs(job.target);
+    let registers = job.vector_registers().into_iter().sum::<u16>();
     let wave =
         usize::from(registers) * size_of::<Lanes>() + job.scratch_per_lane() as usize * LANES;
     let items: usize = job.packet.dispatch.workgroup.into_iter().map(usize::from).product();

@@ -189,7 +189,7 @@ impl<'a, O: Observer> Core<'a, O> {
             lds: Words::private(&workgroup.lds),
             gds: Words::shared(&self.grid.gds),
             scratch: Words::private(&storage.scratch),
-            scratch_address: layout::SCRATCH + u64::from(job.scratch_offset(index)),
+            scratch_address: layout::SCRATCH + (index * size_of_val(&*storage.scratch)) as u64,
             clock: self.instructions,
             polls: 0,
             resources: &self.grid.resources,
@@ -200,10 +200,11 @@ impl<'a, O: Observer> Core<'a, O> {
         };
         let (wave, shadow) = (storage.registers.wave(), &mut workgroup.shadow);
         let slice = SLICE.min(step_limit - workgroup.steps);
-        let (steps, trap) = interpret(job, self.code, member, wave, slice, |block, wave, steps| {
-            bus.clock = bus.clock.max(self.instructions + steps);
-            self.observer.run(shadow, index, block, wave, &mut bus)
-        });
+        let (steps, trap) =
+            interpret(job, self.code, member, wave, (slice, O::WATCHES), |block, wave, steps| {
+                bus.clock = bus.clock.max(self.instructions + steps);
+                self.observer.run(shadow, index, block, wave, &mut bus)
+            });
         let polls = bus.polls;
         member.turn = bus.turn;
         self.instructions += steps;
@@ -233,7 +234,7 @@ fn interpret(
     code: &mut Code,
     member: &mut Member,
     wave: &mut Wave,
-    slice: u64,
+    (slice, watched): (u64, bool),
     mut run: impl FnMut(&mut crate::code::Block, &mut Wave, u64) -> Result<Flow, super::Stopped>,
 ) -> (u64, Option<Trap>) {
     let (mut steps, mut counter) = (0, member.counter);
@@ -250,8 +251,15 @@ fn interpret(
                 continue;
             }
             Ok(Flow::To(next)) => (State::Ready, next, None),
-            Ok(Flow::Barrier) => (State::AtBarrier, block.end, None),
-            Ok(Flow::End) => (State::Ended, block.end, None),
+            Ok(flow @ (Flow::Barrier | Flow::End)) => {
+                let state = if matches!(flow, Flow::End) { State::Ended } else { State::AtBarrier };
+                (member.state, member.counter) = (state, block.end);
+                // Only the sanitizer and the step limit ask where the wave was.
+                if watched || steps > slice {
+                    member.last = block.lines[last];
+                }
+                return (steps, None);
+            }
             Ok(Flow::Trap(trap)) => (State::Ready, counter, Some(trap)),
             Err((line, trap)) => {
                 last = line;

@@ -72,7 +72,8 @@ impl Channels {
         if !self.packed {
             return (self.first.plus(channel), Placement::WHOLE);
         }
-        let (second, alone) = (channel % 2 == 1, channel + 1 == self.count && channel % 2 == 0);
+        let (second, alone) =
+            (channel % 2 == 1, channel + 1 == self.count && channel.is_multiple_of(2));
         (self.first.plus(channel / 2), Placement::half(self.high || second, self.sram_ecc && alone))
     }
 }

@@ -127,7 +127,7 @@ pub(super) fn run(
     pattern: &Pattern,
     wave: &mut Wave,
 ) {
-    let dwords = transfer.bytes == 4 && pattern.low_bits() % 4 == 0;
+    let dwords = transfer.bytes == 4 && pattern.low_bits().is_multiple_of(4);
     match transfer.operation {
         Operation::Load { into, .. } if dwords && pattern.load(host, words, 0, &mut wave[into]) => {
         }
@@ -146,7 +146,7 @@ pub(super) fn run(
 super::per_host! {
     fn run_other<host>(transfer: &Transfer, words: Words<'_>, pattern: &Pattern, wave: &mut Wave) {
         let (bytes, step) = (transfer.size(), pattern.step as usize);
-        let rows_aligned = Pattern { step: 0, ..*pattern }.low_bits() % 4 == 0;
+        let rows_aligned = Pattern { step: 0, ..*pattern }.low_bits().is_multiple_of(4);
         let aligned = rows_aligned && step % 4 == 0 && bytes >= 4;
         let starts = pattern.starts.into_iter().map(|start| start as usize / 4).enumerate();
         match transfer.operation {

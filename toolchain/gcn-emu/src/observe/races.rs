@@ -1,7 +1,7 @@
 //! The rule `race`.
 //!
-//! Each piece of memory remembers its last write and two other accesses. A piece is 64 bytes at
-//! first, and is split when an access covers only part of it.
+//! Each piece of memory remembers its last write and two other accesses. The pieces are lines of
+//! 64 bytes and, once an access covers only part of a line, equal parts of it too.
 
 use super::findings::{Finding, Scene};
 use super::order::{Local, Order, Scope, Serial, WAVES};
@@ -104,19 +104,19 @@ struct Cell {
 
 #[derive(Clone, Default)]
 struct Line {
+    /// The accesses that covered all of it.
     whole: Cell,
-    /// Empty, or the cells of the line's equal parts.
+    /// Empty, or the other accesses, in cells for equal parts of it.
     parts: Box<[Cell]>,
+    /// The time of the latest of those.
+    latest: u64,
 }
 
 impl Line {
-    /// The cells of some bytes, which are split off if need be, and the size of each.
+    /// The parts for some bytes, which are split off if need be, and the size of each.
     #[inline(always)]
-    fn cells(&mut self, start: usize, end: usize) -> (&mut [Cell], usize) {
+    fn parts(&mut self, start: usize, end: usize) -> (&mut [Cell], usize) {
         let needed = LINE >> (start | end).trailing_zeros();
-        if needed == 1 && self.parts.is_empty() {
-            return (std::slice::from_mut(&mut self.whole), LINE);
-        }
         if needed > self.parts.len() {
             self.split(needed);
         }
@@ -126,9 +126,8 @@ impl Line {
 
     #[inline(never)]
     fn split(&mut self, count: usize) {
-        let old =
-            |part: usize| self.parts.get(part * self.parts.len() / count).unwrap_or(&self.whole);
-        self.parts = (0..count).map(|part| *old(part)).collect();
+        let old = |part: usize| self.parts.get(part * self.parts.len() / count).copied();
+        self.parts = (0..count).map(|part| old(part).unwrap_or_default()).collect();
     }
 }
 
@@ -208,6 +207,7 @@ impl Visit<'_> {
         self.race = self.race.or(past.map(|past| (offset, stamp, *past)));
     }
 
+    /// `KIND` is the stamp's kind if that is a common one that acquires nothing, and else 0.
     #[inline(always)]
     fn touch<const KIND: u8>(&mut self, history: &mut History, touch: &Touch) {
         runs(
@@ -217,23 +217,40 @@ impl Visit<'_> {
                 let stamp = Stamp { lane: run.lane as u8, start: run.offset as u8, ..self.stamp };
                 let (mut offset, end) = (run.offset, run.offset + run.bytes);
                 while offset < end {
-                    let start = offset % LINE;
-                    let (cells, size) =
-                        history.line(offset).cells(start, LINE.min(start + end - offset));
-                    for cell in cells {
-                        self.cell::<KIND>(cell, stamp, offset);
-                        offset += size;
-                    }
+                    let count = (LINE - offset % LINE).min(end - offset);
+                    self.line::<KIND>(history.line(offset), stamp, offset, count);
+                    offset += count;
                 }
             },
         );
     }
 
-    /// `KIND` is the stamp's kind, or 0 if that is a rare one.
     #[inline(always)]
-    fn cell<const KIND: u8>(&mut self, cell: &mut Cell, stamp: Stamp, offset: usize) {
-        let kind = if KIND == 0 { stamp.kind as u8 } else { KIND };
-        let Cell { write, others: [first, second] } = &*cell;
+    fn line<const KIND: u8>(&mut self, line: &mut Line, stamp: Stamp, offset: usize, count: usize) {
+        self.compare::<KIND>(&line.whole, stamp, offset);
+        if count == LINE {
+            if line.latest >= self.floor {
+                for (index, part) in line.parts.iter().enumerate() {
+                    self.compare::<KIND>(
+                        part,
+                        stamp,
+                        offset + ((index * LINE) >> line.parts.len().ilog2()),
+                    );
+                }
+            }
+            return self.record::<KIND>(&mut line.whole, stamp);
+        }
+        line.latest = stamp.time();
+        let (parts, size) = line.parts(offset % LINE, offset % LINE + count);
+        for (index, part) in parts.iter_mut().enumerate() {
+            self.compare::<KIND>(part, stamp, offset + index * size);
+            self.record::<KIND>(part, stamp);
+        }
+    }
+
+    #[inline(always)]
+    fn compare<const KIND: u8>(&mut self, cell: &Cell, stamp: Stamp, offset: usize) {
+        let Cell { write, others: [first, second] } = cell;
         let races = |past: &Stamp| past.kind as u8 & self.rivals != 0 && !self.follows(past);
         // Most cells have seen nothing since the last barrier, or only accesses of the same kind.
         let is_rival =
@@ -243,14 +260,20 @@ impl Visit<'_> {
         {
             self.note_race(cell, stamp, offset);
         }
-        if kind >= Kind::CoherentWrite as u8 {
-            return cell.write = stamp;
-        }
-        if KIND == 0 {
+        if KIND == 0 && stamp.kind != Kind::CoherentWrite {
             for past in [write, first, second].into_iter().filter(|past| past.kind.releases()) {
                 self.latest_release = self.latest_release.max(past.time() + 1);
             }
         }
+    }
+
+    #[inline(always)]
+    fn record<const KIND: u8>(&self, cell: &mut Cell, stamp: Stamp) {
+        let kind = if KIND == 0 { stamp.kind as u8 } else { KIND };
+        if kind >= Kind::CoherentWrite as u8 {
+            return cell.write = stamp;
+        }
+        let [first, second] = &cell.others;
         // What stays must be able to race with any later write that this access cannot race with:
         // best another workgroup's access, else another wave's.
         let is_better = self.floor == 1

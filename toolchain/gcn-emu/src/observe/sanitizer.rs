@@ -62,8 +62,7 @@ impl Sanitizer {
                 .chain([Register::EXEC])
                 .flat_map(|each| Slot::all(each, target))
                 .collect(),
-            allocated: [header.allocated_vgprs(target), header.allocated_agprs(target)]
-                .map(usize::from),
+            allocated: job.vector_registers().map(usize::from),
             order: Order::new(),
             global: job.map.regions.iter().map(|_| History::default()).collect(),
             gds: History::default(),

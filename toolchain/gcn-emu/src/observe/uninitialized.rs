@@ -200,7 +200,7 @@ pub(super) fn follow(
     match operation {
         Operation::Load { .. } => {}
         Operation::Atomic { atomic, .. } if !atomic.replaces() => {}
-        _ => runs(touch, |run| _ = memory.define(run.offset, run.bytes)),
+        _ => runs(touch, |run| memory.define(run.offset, run.bytes)),
     }
 }
 

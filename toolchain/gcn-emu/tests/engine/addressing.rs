@@ -1,5 +1,6 @@
 //! Descriptors, apertures and alignment. The expected addresses follow the manuals' formulas.
 
+use gcn_emu::Rule;
 use gcn_isa::Target::{self, *};
 
 use crate::kernel::Test;
@@ -179,6 +180,16 @@ fn unaligned_accesses_work_where_the_hardware_has_them() {
     .gives(|_| bytes(2));
     Test::new("v_mov_b32 v2, -1; s_mov_b64 exec, 1; global_store_dword v1, v2, s[20:21] offset:3")
         .gives(|i| [0xff00_0000, 0x00ff_ffff].get(i as usize).copied().unwrap_or(0));
+}
+
+#[test]
+fn from_gfx90a_on_an_accumulator_has_two_names() {
+    let test = Test::new(
+        "v_mov_b32 v20, v0; v_accvgpr_write_b32 a5, v20; v_accvgpr_read_b32 v2, a5; put v2",
+    )
+    .on(Gfx90a);
+    test.gives(|i| i);
+    test.with("a5", "a4").breaks(Rule::UnsupportedInstruction, &["as an AGPR and as a VGPR"]);
 }
 
 #[test]

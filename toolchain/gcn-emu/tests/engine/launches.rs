@@ -85,6 +85,18 @@ fn threads_share_atomics_and_bytes() {
 }
 
 #[test]
+fn additions_that_end_a_wave_all_arrive() {
+    // Lanes lie 100 dwords apart, so some are outside the page for which sums are saved up.
+    let mut test = Test::new("v_mul_u32_u24 v2, 400, v0; global_atomic_add v2, v0, s[20:21]")
+        .grid(64 * 1500, 64)
+        .data([1; 6400])
+        .unchecked();
+    test.options.threads = 4.try_into().ok();
+    let expected = (0..6400).map(|i| if i % 100 == 0 { 1 + i * 15 } else { 1 });
+    assert!(test.results().into_iter().eq(expected));
+}
+
+#[test]
 fn impossible_launches_are_refused() {
     let kernel = Test::new("").kernel();
     for (shape, local, phrase) in [

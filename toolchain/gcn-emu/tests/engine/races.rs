@@ -63,7 +63,7 @@ fn a_barrier_orders_its_own_workgroup_alone() {
         "put v0; s_waitcnt 0; s_barrier; v_xor_b32 v2, 256, v1; global_load_dword v2, v2, s[20:21]
         s_waitcnt 0; s_barrier; put v2",
     );
-    test.clone().grid(256, 128).gives(|i| i % 128 ^ 64);
+    test.clone().grid(256, 128).gives(|i| (i % 128) ^ 64);
     test.grid(256, 64).breaks(Rule::Race, &["another workgroup"]);
 }
 

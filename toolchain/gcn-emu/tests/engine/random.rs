@@ -41,7 +41,7 @@ impl Random {
         ] {
             let Some(bits) = new.locate(field) else { continue };
             let value = match field {
-                _ if self.next() % 8 == 0 => self.next(),
+                _ if self.next().is_multiple_of(8) => self.next(),
                 Base if buffer => self.pick(&[0, 6]),
                 Base => 20 >> u32::from(scalar),
                 SOffset => 128,
