@@ -54,6 +54,8 @@ impl Sreg {
     pub(crate) const VCC: Sreg = Sreg(106);
     pub(crate) const M0: Sreg = Sreg(124);
     pub(crate) const EXEC: Sreg = Sreg(126);
+    /// Is never written, and no operand names it.
+    pub(crate) const ZERO: Sreg = Sreg(200);
     /// Holds 0 or 1.
     pub(crate) const SCC: Sreg = Sreg(253);
 
@@ -77,6 +79,8 @@ impl Vreg {
     /// The size of the vector file. It is a power of two, so that indexing needs no branch.
     pub(crate) const COUNT: usize = 1024;
     pub(crate) const V0: Vreg = Vreg(0);
+    /// Is never written, and no operand names it.
+    pub(crate) const ZERO: Vreg = Vreg(767);
     const FIRST_AGPR: u16 = 256;
     const FIRST_TEMPORARY: u16 = 512;
 

@@ -3,6 +3,7 @@
 use gcn_isa::{Bank, Encoding, Field, Instruction, Role, Traits, op};
 
 use super::control::Exit;
+use super::fusion::Addition;
 use crate::alu::{self, Op};
 use crate::dispatch::Job;
 use crate::memory::{self, Access, Bus, Setting};
@@ -13,6 +14,8 @@ use crate::wave::{Sreg, Wave};
 const LONGEST: u32 = 256;
 /// MODE's bit that makes vector instructions do nothing.
 const VSKIP: u32 = 1 << 28;
+/// MODE's bit that makes M0 an index for VGPRs.
+pub(crate) const GPR_IDX_EN: u32 = 1 << 27;
 
 /// An instruction and its address. Where the bytes are none, the instruction is missing.
 #[derive(Clone, Copy)]
@@ -24,6 +27,7 @@ pub(crate) struct Line {
 /// An instruction after which the wave goes on with the next.
 pub(crate) enum Step {
     Alu(Op),
+    /// A memory instruction, or some ALU instructions in one.
     Access(Box<dyn Access>),
     /// An ALU instruction that has `lds_direct` as a source.
     Direct(Box<Op>),
@@ -88,6 +92,18 @@ impl Block {
     pub(super) fn decode(job: &Job<'_>, start: u64, mode: u32, complete: bool) -> Block {
         let (mut steps, mut lines, mut length, mut address) = (Vec::new(), Vec::new(), 0, start);
         let exit = loop {
+            if let Some((addition, parts)) = (!complete).then(|| fuse(job, address, mode)).flatten()
+            {
+                steps.push(Step::Access(Box::new(addition)));
+                lines.push(Line { address, instruction: parts.first().copied() });
+                address += parts.iter().map(|part| part.size() as u64).sum::<u64>();
+                length += parts.len() as u32;
+                if length < LONGEST {
+                    continue;
+                }
+                lines.push(lines[lines.len() - 1]);
+                break Exit::None;
+            }
             let fetched = fetch(job, address);
             let line = Line { address, instruction: fetched.ok() };
             let compiled = fetched.and_then(|instruction| {
@@ -118,12 +134,10 @@ impl Block {
                 break Exit::None;
             }
         };
-        let stays = |address: u64| {
-            job.map.find(address).is_some_and(|(index, _)| job.map.regions[index].holds_code)
-        };
-        let volatile = (!stays(start) || !stays(address.wrapping_sub(4))).then(|| {
-            dwords(job, start).take(address.wrapping_sub(start) as usize / 4 + 1).collect()
-        });
+        let volatile =
+            (!holds_code(job, start) || !holds_code(job, address.wrapping_sub(4))).then(|| {
+                dwords(job, start).take(address.wrapping_sub(start) as usize / 4 + 1).collect()
+            });
         Block {
             key: (start, mode),
             steps,
@@ -186,6 +200,22 @@ fn check_allocation(job: &Job<'_>, instruction: &Instruction) -> Result<(), Trap
         }
     }
     Ok(())
+}
+
+/// The 64-bit addition at `address`, and its instructions.
+fn fuse(job: &Job<'_>, address: u64, mode: u32) -> Option<(Addition, Vec<Instruction>)> {
+    // The code after it has to stay as it is, too.
+    if mode & (VSKIP | GPR_IDX_EN) != 0 || !holds_code(job, address) {
+        return None;
+    }
+    let code = || fetch(job, address).into_iter().chain(following(job, address));
+    let addition = Addition::compile(code(), mode)?;
+    let parts: Vec<_> = code().take(addition.parts.len()).collect();
+    parts.iter().all(|part| check_allocation(job, part).is_ok()).then_some((addition, parts))
+}
+
+fn holds_code(job: &Job<'_>, address: u64) -> bool {
+    job.map.find(address).is_some_and(|(index, _)| job.map.regions[index].holds_code)
 }
 
 /// The next few instructions after the one at `address`, as they lie in memory.

@@ -2,12 +2,13 @@
 
 mod block;
 mod control;
+mod fusion;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
-pub(crate) use block::{Block, Line, Step};
+pub(crate) use block::{Block, GPR_IDX_EN, Line, Step};
 pub(crate) use control::{Flow, stack_entry};
 
 use crate::dispatch::Job;

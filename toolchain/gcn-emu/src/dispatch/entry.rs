@@ -14,7 +14,7 @@ const WRITABLE: usize = 128;
 pub(super) struct Template {
     scalars: [u32; WRITABLE],
     /// The registers that differ between waves.
-    varying: Vec<(Entry, Register)>,
+    varying: Vec<(Entry, Sreg, Option<Vreg>)>,
     /// A workgroup's size, and for each of its waves the work-items' ids in x, y and z.
     size: [u32; 3],
     ids: Vec<[Lanes; 3]>,
@@ -85,7 +85,8 @@ impl Template {
                     [bytes.map_or(0, u32::from_le_bytes); 4]
                 }
                 _ => {
-                    varying.push((entry, register));
+                    let scalar = Sreg::of(register, job.target).unwrap_or(Sreg(0));
+                    varying.push((entry, scalar, Vreg::of(register)));
                     continue;
                 }
             };
@@ -144,21 +145,20 @@ impl Template {
         wave.hardware[usize::from(Hwreg::TRAPSTS)] = 0;
         wave.hardware[usize::from(Hwreg::HW_ID)] = (index / 4 + ((index % 4) << 4)) as u32;
         let ids = &self.ids[index];
-        for &(entry, register) in &self.varying {
-            let scalar = || Sreg::of(register, job.target).unwrap_or(Sreg(0));
-            match (entry, Vreg::of(register)) {
+        for &(entry, scalar, vector) in &self.varying {
+            match (entry, vector) {
                 (Entry::LocalId(axis), Some(vector)) => wave[vector] = ids[axis as usize],
                 (Entry::PackedLocalIds(_), Some(vector)) => {
                     let packed = |lane| ids[0][lane] | ids[1][lane] << 10 | ids[2][lane] << 20;
                     wave[vector] = Lanes(std::array::from_fn(|lane: usize| packed(lane)));
                 }
-                (Entry::GroupId(axis), _) => wave[scalar()] = id[axis as usize],
+                (Entry::GroupId(axis), _) => wave[scalar] = id[axis as usize],
                 (Entry::GroupInfo, _) => {
-                    wave[scalar()] = u32::from(index == 0) << 31 | self.ids.len() as u32
+                    wave[scalar] = u32::from(index == 0) << 31 | self.ids.len() as u32
                 }
-                (Entry::ScratchOffset, _) => wave[scalar()] = job.scratch_offset(index),
+                (Entry::ScratchOffset, _) => wave[scalar] = job.scratch_offset(index),
                 (Entry::FlatScratch, _) => {
-                    wave.set_pair(scalar(), layout::SCRATCH + u64::from(job.scratch_offset(index)));
+                    wave.set_pair(scalar, layout::SCRATCH + u64::from(job.scratch_offset(index)));
                 }
                 _ => {}
             }

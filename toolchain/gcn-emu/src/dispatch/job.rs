@@ -71,6 +71,9 @@ impl Job<'_> {
 
     /// The id of the workgroup that starts as number `index`.
     pub(crate) fn workgroup_id(&self, index: u64) -> [u32; 3] {
+        if self.packet.dispatch.grid[1..] == [1, 1] {
+            return [index as u32, 0, 0];
+        }
         let [x, y, _] = self.workgroups().map(u64::from);
         [index % x, index / x % y, index / x / y].map(|id| id as u32)
     }

@@ -1,6 +1,6 @@
 //! The points at which a run can be watched.
 
-use crate::code::{Block, Flow, Line};
+use crate::code::{Block, Flow, Line, Step};
 use crate::memory::Bus;
 use crate::trap::Trap;
 use crate::wave::Wave;
@@ -50,8 +50,13 @@ impl<F: FnMut(u64, u64)> Observer for Unobserved<F> {
         wave: &mut Wave,
         bus: &mut Bus<'_>,
     ) -> Result<Flow, Stopped> {
-        for (line, step) in block.steps.iter().enumerate() {
-            step.run(wave, bus).map_err(|trap| (line, trap))?;
+        let mut steps = block.steps.iter();
+        while let Some(step) = steps.next() {
+            if let Step::Alu(op) = step {
+                op.run(wave);
+            } else if let Err(trap) = step.run(wave, bus) {
+                return Err((block.steps.len() - steps.len() - 1, trap));
+            }
         }
         Ok(block.exit.take(wave, block.end))
     }

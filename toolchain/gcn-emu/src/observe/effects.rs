@@ -4,6 +4,7 @@ use gcn_isa::{
     Bank, Encoding, Instruction, Mode, Operand, OperandType, Register, Role, Target, Traits, op,
 };
 
+use crate::code::GPR_IDX_EN;
 use crate::wave::{Sreg, Vreg, Wave};
 
 /// The VGPRs and AGPRs.
@@ -11,8 +12,6 @@ pub(super) const VECTORS: usize = 512;
 /// The scalar registers that can be written. SCC takes an operand code that is reserved.
 pub(super) const SCALARS: usize = 128;
 const SCC: usize = 125;
-/// MODE's bit that makes M0 an index for VGPRs.
-const GPR_IDX_EN: u32 = 1 << 27;
 
 /// One 32-bit register: first come the vector registers, then the scalar ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

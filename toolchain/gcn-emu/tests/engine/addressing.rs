@@ -192,6 +192,35 @@ fn from_gfx90a_on_an_accumulator_has_two_names() {
     test.with("a5", "a4").breaks(Rule::UnsupportedInstruction, &["as an AGPR and as a VGPR"]);
 }
 
+/// The checked run takes the instructions one by one, and the other takes them together.
+#[test]
+fn a_64_bit_addition_is_the_same_as_one_step() {
+    let setup = "s_mov_b32 s30, -40; s_mov_b32 s31, -1; v_mov_b32 v2, v0; v_and_b32 v3, 1, v0; v_not_b32 v4, v1; v_mov_b32 v5, 5";
+    for addition in [
+        "v_mov_b32 v5, s31; v_add_co_u32 v4, vcc, s30, v2; v_addc_co_u32 v5, vcc, v5, v3, vcc",
+        "v_mov_b32 v3, s31; v_add_co_u32 v2, vcc, s30, v2; v_addc_co_u32 v3, vcc, 0, v3, vcc",
+        "v_mov_b32 v3, s31; v_add_co_u32 v4, vcc, s30, v2; v_addc_co_u32 v5, vcc, v3, v5, vcc",
+        "v_mov_b32 v3, v4; v_add_co_u32 v2, vcc, v3, v2; v_addc_co_u32 v3, vcc, v3, v3, vcc",
+        "v_add_co_u32 v2, vcc, v4, v2; v_addc_co_u32 v4, vcc, v4, v3, vcc",
+        "v_add_co_u32 v3, vcc, v4, v2; v_addc_co_u32 v5, vcc, v3, v4, vcc",
+        "v_add_co_u32 v2, vcc, -9, v2; v_addc_co_u32 v2, vcc, -1, v3, vcc",
+        "s_mov_b64 vcc, 0; v_add_co_u32 v2, s[32:33], v2, s30; v_addc_co_u32 v3, vcc, v3, -1, s[32:33]",
+    ] {
+        for (exec, after) in [
+            ("-1", "v_cndmask_b32 v6, 0, 1, vcc"),
+            ("-1", "v_mov_b32 v6, 0"),
+            ("-16", "v_mov_b32 v6, 0"),
+        ] {
+            let test = Test::new(&format!(
+                "{setup}; s_mov_b64 exec, {exec}; {addition}; {after}; v_mul_u32_u24 v1, 20, v0
+                global_store_dwordx4 v1, v[2:5], s[20:21]; global_store_dword v1, v6, s[20:21] offset:16"
+            ))
+            .data([0; 320]);
+            assert_eq!(test.results(), test.clone().unchecked().results(), "{addition}; {after}");
+        }
+    }
+}
+
 #[test]
 fn a_load_may_overwrite_its_address() {
     Test::new("v_mov_b32 v2, v1; s_bitset0_b64 exec, 63; global_load_dwordx2 v[2:3], v2, s[22:23]; s_waitcnt 0; put v3")

@@ -17,7 +17,9 @@ pub(in crate::alu) fn kernel(level: Level, opcode: Opcode, sources: [Source; 3])
         op::v_lshrrev_b32 if first => lanewise!(level, |by: Uniform, a: u32| a.wrapping_shr(by.0)),
         op::v_ashrrev_i32 if first => lanewise!(level, |by: Uniform, a: i32| a.wrapping_shr(by.0)),
         op::v_alignbit_b32 if third && sources[0] == sources[1] => {
-            lanewise!(level, |a: u32, _: (), by: Uniform| a.rotate_right(by.0))
+            // With `|` the compiler sees a rotation, and does it in 64-bit lanes, which is slower.
+            lanewise!(level, |a: u32, _: (), by: Uniform| a.wrapping_shr(by.0)
+                ^ (a << 1).wrapping_shl(!by.0))
         }
         op::v_alignbit_b32 if third => {
             lanewise!(level, |high: u32, low: u32, by: Uniform| funnel(high, low, by.0))
