@@ -21,6 +21,7 @@ macro_rules! pages {
 }
 
 pages! {
+    readme "../README.md",
     emulator "emulator.md",
     language "language.md",
     drivers "drivers.md",
