@@ -3,7 +3,7 @@
 use super::layout::align;
 use super::user_data::{ARGUMENTS, CONSTANT_TABLE, LAUNCH_CONSTANTS, UAV_TABLE, buffer_descriptor};
 use crate::error::{bail, ensure, error};
-use crate::{Argument, ArgumentKind, Kernel, Result};
+use crate::{Argument, ArgumentKind, Kernel, Native, Result};
 
 /// The shape of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +103,9 @@ impl Kernel {
                 (_, Value::Buffer(buffer)) => put_number(block, parameter, buffer)?,
                 (_, Value::Local(_)) => {}
             }
+        }
+        if let Native::Clover(native) = &self.native {
+            native.extend_signs(self.host_arguments(), block);
         }
         for argument in self.launch_arguments() {
             if let ArgumentKind::Hidden(hidden) = argument.kind {

@@ -37,6 +37,12 @@ impl CodeObject {
             "the code has 32-bit pointers, which {format} has not"
         );
         format.check_supports(self.target())?;
+        let code = self.kernels.iter().map(|kernel| kernel.code_size).fold(0, u64::saturating_add);
+        ensure!(
+            code <= 4 * self.image.sections.iter().map(|s| s.bytes.len() as u64).sum::<u64>()
+                + (1 << 20),
+            "the kernels' code overlaps"
+        );
         let mut source = self.clone();
         source.image.link()?;
 

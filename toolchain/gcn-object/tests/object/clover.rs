@@ -1,7 +1,7 @@
 //! Clover and Catalyst.
 
 use gcn_isa::Target;
-use gcn_object::{CloverLayout, CodeObject, Format};
+use gcn_object::{CloverLayout, CodeObject, Dispatch, Format, Native, Value};
 
 use crate::{END, assert_refused, golden, goldens, object, offsets, reread};
 
@@ -49,4 +49,21 @@ fn catalyst_is_written_for_a_sister_chip() {
     let bytes = object.write().unwrap();
     assert_eq!(bytes[18..20], 0x3feu16.to_le_bytes());
     assert!(String::from_utf8_lossy(&bytes).contains(";device:pitcairn\n"));
+}
+
+#[test]
+fn a_narrow_argument_is_widened_by_its_sign() {
+    let mut object = CodeObject::read(&golden("gallium", "vector_add.gfx900.hsa"), None).unwrap();
+    let Native::Clover(native) = &mut object.kernels[0].native else { panic!("Clover's list") };
+    (native.arguments[3].size, native.arguments[3].is_signed) = (2, true);
+    let kernel = &reread(&object).kernels[0];
+    let dispatch = Dispatch { dimensions: 1, grid: [1; 3], workgroup: [1; 3], offset: [0; 3] };
+    for number in [-2i16, 300] {
+        let (bytes, buffer) = (number.to_le_bytes(), Value::Buffer(0));
+        let mut block = vec![0; kernel.block_size()];
+        kernel
+            .fill_block(&dispatch, &[buffer, buffer, buffer, Value::Bytes(&bytes)], 0, &mut block)
+            .unwrap();
+        assert_eq!(block[24..28], i32::from(number).to_le_bytes());
+    }
 }

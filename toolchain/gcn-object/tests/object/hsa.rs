@@ -114,7 +114,8 @@ fn files_that_rocr_refuses_or_crashes_on_are_explained() {
 #[test]
 fn what_rocr_accepts_and_launches_wrongly_is_refused() {
     let good = reread(&object(Target::Gfx900, Format::HsaV4, &[END, END]));
-    let cases: [(fn(&mut CodeObject), &str); 5] = [
+    type Spoil = fn(&mut CodeObject);
+    let cases: [(Spoil, &str); 5] = [
         (|o| o.kernels[0].entry.offset += 4, "multiples of 256"),
         (
             |o| o.kernels[0].header_location = Some(Location { offset: 8, ..Location::default() }),

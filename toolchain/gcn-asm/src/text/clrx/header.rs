@@ -88,8 +88,8 @@ impl Setup {
 
     /// `COMPUTE_PGM_RSRC1` and `2`, without the size of LDS.
     fn registers(&self, [sgprs, vgprs]: [u32; 2], user_sgprs: u32) -> [u32; 2] {
-        let first = (vgprs.max(1) - 1) / 4
-            | (sgprs.max(1) - 1) / 8 << 6
+        let first = ((vgprs.max(1) - 1) / 4)
+            | ((sgprs.max(1) - 1) / 8) << 6
             | self.priority << 10
             | self.float_mode() << 12;
         let second = u32::from(self.scratch.unwrap_or(0) != 0)

@@ -111,7 +111,7 @@ impl Assembler<'_> {
             details.driver_build = None;
             details.clover_layout = match version {
                 ..170_000 => CloverLayout::Mesa13,
-                ..210_000 => CloverLayout::Mesa17,
+                170_000..210_000 => CloverLayout::Mesa17,
                 _ => CloverLayout::Mesa21,
             };
         }
@@ -423,10 +423,7 @@ impl Assembler<'_> {
         }
         if format == Format::Clover && declared.has_config {
             let placed = CloverArgument::place(&declared.clover_arguments, format)?;
-            let last = declared.clover_arguments.last().map_or(0, |last| last.target_size);
-            let kernarg_size = placed
-                .last()
-                .map_or(0, |argument| argument.offset.saturating_add(argument.size.max(last)));
+            let kernarg_size = CloverArgument::end(&declared.clover_arguments, &placed);
             let mut counted = declared.clone();
             (counted.setup.sgprs, counted.setup.vgprs) = (Some(counts[0]), Some(counts[1]));
             let defaults = Defaults { minor_version: 0, has_lds_field: true, marks_free: false };

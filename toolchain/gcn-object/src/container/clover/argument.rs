@@ -1,5 +1,6 @@
 //! How Clover describes an argument.
 
+use super::CloverKernel;
 use crate::abi::layout::{align, leading, triple};
 use crate::error::{bail, ensure};
 use crate::{Access, Argument, ArgumentKind, Axis, Format, Hidden, Kernel, Pointee, Result, Space};
@@ -29,6 +30,26 @@ const SAMPLER: u32 = 8;
 const GENERAL: u32 = 0;
 const DIMENSIONS: u32 = 1;
 const GRID_OFFSET: u32 = 2;
+
+impl CloverKernel {
+    /// Widens the negative numbers in a filled block that Mesa would widen.
+    pub(crate) fn extend_signs<'a>(
+        &self,
+        passed: impl Iterator<Item = &'a Argument>,
+        block: &mut [u8],
+    ) {
+        let entries = self.arguments.iter().filter(|entry| entry.meaning == GENERAL);
+        for (entry, argument) in entries.zip(passed).filter(|(entry, _)| entry.is_signed) {
+            let start = argument.offset as usize;
+            let place = block.get_mut(start..start + entry.target_size as usize);
+            if let Some(([.., 0x80..=0xff], rest)) =
+                place.and_then(|place| place.split_at_mut_checked(argument.size as usize))
+            {
+                rest.fill(0xff);
+            }
+        }
+    }
+}
 
 impl CloverArgument {
     /// What an argument can be.
@@ -88,6 +109,12 @@ impl CloverArgument {
             ensure!(offset == wanted, "Mesa puts `{argument}` at {offset}, and not at {wanted}");
         }
         Ok(list)
+    }
+
+    /// Where the arguments end, given what [`CloverArgument::place`] makes of them.
+    pub fn end(list: &[Self], placed: &[Argument]) -> u32 {
+        let widened = list.last().map_or(0, |last| last.target_size);
+        placed.last().map_or(0, |last| last.offset.saturating_add(last.size.max(widened)))
     }
 
     /// The arguments at the offsets that Mesa gives them.

@@ -9,8 +9,8 @@ use crate::container::elf::{Elf, Loaded};
 use crate::container::{ELF, hsa, original};
 use crate::error::{bail, ensure, error};
 use crate::{
-    Argument, CloverLayout, CodeObject, Format, Header, HeaderKind, Kernel, Location, Native,
-    RawHeader, Result, SectionId, SectionKind, UserSgpr, UserSgprs,
+    CloverLayout, CodeObject, Format, Header, HeaderKind, Kernel, Location, Native, RawHeader,
+    Result, SectionId, SectionKind, UserSgpr, UserSgprs,
 };
 
 const MAX_KERNELS: u32 = 1 << 14;
@@ -156,7 +156,7 @@ impl CodeObject {
             "it starts past the end of the code"
         );
         kernel.arguments = CloverArgument::place(&native.arguments, self.format)?;
-        kernel.kernarg_size = align(kernel.arguments.last().map_or(0, Argument::end), 16);
+        kernel.kernarg_size = align(CloverArgument::end(&native.arguments, &kernel.arguments), 16);
         kernel.native = Native::Clover(native);
         kernel.check_arguments()?;
         Ok(kernel)

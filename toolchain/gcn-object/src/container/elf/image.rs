@@ -26,6 +26,11 @@ impl<'a> Loaded<'a> {
             let kind = loaded.kind_of(section);
             loaded.ids.push(kind.map(|_| SectionId(loaded.image.sections.len())));
             let Some(kind) = kind else { continue };
+            let most = Image::MAX_SECTIONS;
+            ensure!(
+                loaded.image.sections.len() < most,
+                "the file has over {most} sections to load"
+            );
             total = total.saturating_add(section.size);
             let address = if elf.kind == elf::ET_REL { 0 } else { section.address };
             Image::check_span(total.max(address.saturating_add(section.size)))?;
@@ -47,9 +52,10 @@ impl<'a> Loaded<'a> {
     fn kind_of(&self, section: &ElfSection<'_>) -> Option<SectionKind> {
         // ROCr goes by the segments, whatever a section's flags say.
         let in_segment = |segment: &super::Segment| {
+            let start = section.offset.wrapping_sub(segment.offset);
             segment.kind == elf::PT_LOAD
-                && section.offset.wrapping_sub(segment.offset) < segment.file_size
-                && section.offset - segment.offset == section.address.wrapping_sub(segment.address)
+                && start < segment.file_size
+                && start == section.address.wrapping_sub(segment.address)
         };
         let segments = &self.elf.segments;
         if !section.has(elf::SHF_ALLOC) && !segments.iter().take(16).any(in_segment) {
