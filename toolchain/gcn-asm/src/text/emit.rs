@@ -40,7 +40,7 @@ impl Assembler<'_> {
         if let Some(warning) = assembled.warning {
             self.warn_under_levels(*warning, statement);
         } else if !self.uses_symbols
-            && let Some(remembered) = Remembered::new(encoded, named, assembled.hint)
+            && let Some(remembered) = Remembered::new(&encoded, named, assembled.hint)
         {
             self.memo.insert(statement[place.start as usize..].trim_ascii_end(), remembered);
         }
@@ -50,8 +50,8 @@ impl Assembler<'_> {
     /// Puts in an instruction that has come before.
     #[inline]
     pub(super) fn emit_remembered(&mut self, known: Remembered, statement: &str) -> Parsed {
-        self.note_named(known.named);
-        self.emit(&known.encoded, known.hint(), statement).map(drop)
+        self.note_named(known.named());
+        self.emit(known.bytes(), known.hint(), statement).map(drop)
     }
 
     #[inline(always)]
@@ -114,10 +114,7 @@ impl Assembler<'_> {
         if !matches!(section.kind, Kind::Code) || !section.bytes.len().is_multiple_of(4) {
             self.check_odd_place(statement)?;
         }
-        self.instructions += 1;
-        if self.instructions > limits::INSTRUCTIONS {
-            return Err(Fault::limit("there are too many instructions", limits::INSTRUCTIONS));
-        }
+        self.count_instructions(1)?;
         self.emit_insertions();
         let address = self.sections.here();
         self.put(bytes);
@@ -128,6 +125,18 @@ impl Assembler<'_> {
             self.sections.current().hints.push((address.offset as usize, hint));
         }
         Ok(address)
+    }
+
+    #[inline(always)]
+    fn count_instructions(&mut self, count: usize) -> Parsed {
+        self.instructions += count;
+        if self.instructions > limits::INSTRUCTIONS {
+            return Err(Fault::limit(
+                "the code has too many instructions and data",
+                limits::INSTRUCTIONS,
+            ));
+        }
+        Ok(())
     }
 
     #[cold]
@@ -180,6 +189,8 @@ impl Assembler<'_> {
             return Ok(());
         }
         if self.sections.current().kind == Kind::Code {
+            // The checks may take any of its dwords for an instruction.
+            self.count_instructions(length.div_ceil(4))?;
             self.mark_data(length);
         }
         let section = self.sections.current();

@@ -4,7 +4,7 @@
 pub(super) const FILE_BYTES: usize = 256 << 20;
 /// The size of all sections together.
 pub(super) const OUTPUT_BYTES: usize = 256 << 20;
-/// The instructions of one source.
+/// The instructions of one source, and the values or dwords of data among them.
 pub(super) const INSTRUCTIONS: usize = 4_000_000;
 /// The statements that macros, loops and includes give, skipped ones included.
 pub(super) const EXPANDED_STATEMENTS: u64 = 20_000_000;

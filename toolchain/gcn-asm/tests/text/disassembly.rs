@@ -102,12 +102,11 @@ fn clrxasms_binaries_come_back_byte_for_byte() {
             (std::fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
         let object =
             CodeObject::read(&bytes, name.split('.').nth(1).unwrap().parse().ok()).unwrap();
-        // The files of this build are read, but not written.
-        if !name.contains("191205") {
-            let text = disasm::object(&object);
-            assert!(output(&text, &Options::default()).bytes == bytes, "{name}\n{text}");
-            count += 1;
-        }
+        let text = disasm::object(&object);
+        let again = output(&text, &Options::default()).bytes;
+        // The files of this build are read, but written for a later one.
+        assert!(again == bytes || name.contains("191205"), "{name}\n{text}");
+        count += 1;
     }
     assert!(count >= 30);
 }

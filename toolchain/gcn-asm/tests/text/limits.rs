@@ -11,6 +11,7 @@ fn endless_sources_are_refused_with_their_limit() {
         (".include \"include/cycle.inc\"", "32 levels"),
         (".rept 1 << 40\ns_nop 0\n.endr", "20000000 statements"),
         (".fill 1 << 40, 8, 0", "256 MiB"),
+        (".fill 60000000, 4, 0xbf800000", "4000000"),
         (".zero 0x7fffffffffffffff", "256 MiB"),
         (".org 1 << 40", "256 MiB"),
         (&format!(".long {}1", "(".repeat(100_000)), "128 levels"),

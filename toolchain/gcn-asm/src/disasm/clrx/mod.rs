@@ -4,12 +4,15 @@ mod arguments;
 mod header;
 
 use gcn_object::{
-    CatalystKernel, CloverKernel, CloverLayout, CodeObject, Feature, Format, Kernel, Location,
-    Native, PointerWidth, SectionId, SectionKind,
+    CatalystKernel, CloverKernel, CloverLayout, CodeObject, DriverBuild, Feature, Format, Kernel,
+    Location, Native, PointerWidth, SectionId, SectionKind,
 };
 
 use super::contents::{Block, Printer};
 use super::names::{quoted, spelt};
+
+/// The oldest driver that AMDCL2 is written for.
+const FIRST_WRITTEN: DriverBuild = DriverBuild::new(2004, 6);
 
 /// The two ways to print a format. The second is for what the first cannot say.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,9 +96,16 @@ fn program(printer: &mut Printer<'_>, shares_code: bool) {
     }
     let directive = if object.format == Format::Amdcl2 { ".acl_version" } else { ".driver_info" };
     compiler.inspect(|compiler| printer.line(format_args!("{directive} {compiler}")));
-    details
-        .driver_build
-        .inspect(|build| printer.line(format_args!(".driver_version {}", build.number())));
+    match details.driver_build {
+        Some(build) if object.format == Format::Amdcl2 && build < FIRST_WRITTEN => {
+            printer.line(format_args!(
+                "# The binary is for build {build}, which is read but not written."
+            ));
+            printer.line(format_args!(".driver_version {}", FIRST_WRITTEN.number()));
+        }
+        Some(build) => printer.line(format_args!(".driver_version {}", build.number())),
+        None => {}
+    }
     if shares_code {
         printer.line(".hsalayout");
     }
