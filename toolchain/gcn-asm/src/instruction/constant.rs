@@ -109,5 +109,5 @@ pub(crate) fn half(value: f64) -> Option<u16> {
     // The implicit leading one, and any carry out of the mantissa, add to the exponent.
     let bits = f64::from((exponent + 14) << 10) + rounded;
     let underflows = bits < 1024.0 && rounded != units;
-    (bits < f64::from(INFINITY) && !underflows).then(|| sign | bits as u16)
+    (bits < f64::from(INFINITY) && !underflows).then_some(sign | bits as u16)
 }

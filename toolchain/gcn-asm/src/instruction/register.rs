@@ -23,7 +23,7 @@ impl<P: Copy> Matcher<'_, P> {
         self.check_width(parameter, register, place)?;
         self.check_bank(parameter, register, place, was_agpr)?;
         let alignment = self.alignment(parameter, register);
-        if register.first() % alignment != 0 {
+        if !register.first().is_multiple_of(alignment) {
             let first = register.first() / alignment * alignment;
             refuse!(
                 self,
