@@ -41,6 +41,7 @@ same_as_rust! {
     THIRD: f32 = 1.0 / 3.0;
     SCALED: f32 = THIRD * 1e7 + WORD as f32;
     AS_BITS: u64 = (THIRD as f64).to_bits() + f32::from_bits(0x4000_0000) as u64;
+        TURN: f32 = 2.0 * std::f32::consts::PI + core::f64::consts::LN_2 as f32;
     ENDLESS: f32 = f32::NEG_INFINITY;
     SATURATED: u8 = 1e9 as u8;
     CHOSEN: u32 = if WORD > 5 && !(THIRD < 0.0) { 1 } else { 2 };

@@ -19,6 +19,11 @@ fn what_is_too_large_is_refused_by_name() {
             ),
             ("const A: [u8; 1 << 40] = [0; 1 << 40];", "(..): this expands to more than the limit"),
             ("macro m() { m!() m!() } m!()", "m: macros, blocks and constants nest more than"),
+            ("for i in 0..200000 { v_mvo_b32 v0, i }", "v_mvo_b32: unknown instruction"),
+            (
+                "macro m(n) { s_nop -70000 if n > 0 { m!(n - 1) m!(n - 1) } } m!(40)",
+                "-: -70000 is out of range",
+            ),
             (".zero 1 << 40", "1: the kernel has more than the limit of 4 MiB"),
             ("s_nop 1 << 127", "1: the result does not fit"),
             ("s_nop 2.pow(1 << 31)", "2: the result does not fit"),

@@ -71,13 +71,20 @@ impl Build<'_> {
             Ok(kernel)
         };
         let mut assembly = text::assemble_kernel(source.clone(), &options, self.name, &header);
-        if assembly.output.is_none() && format != Format::HsaV4 {
+        self.is_exhausted = assembly.stopped;
+        if assembly.output.is_none() && !assembly.stopped && format != Format::HsaV4 {
             // A kernel without metadata can be converted once the signature has given it arguments.
             let options = Options { format: Some(Format::HsaV4), ..options };
             let plain = text::assemble_kernel(source.clone(), &options, self.name, &header);
             if self.kernel_in(plain.output.as_ref()).is_some_and(|kernel| kernel.arguments_unknown)
             {
                 assembly = plain;
+            } else if plain.output.is_some() {
+                for general in assembly.diagnostics.iter_mut().filter(|it| it.place.is_none()) {
+                    general.help.get_or_insert(
+                        "write `formats = [hsa]` to do without this binary".to_owned(),
+                    );
+                }
             }
         }
         let output = self.take_output(assembly, span)?;

@@ -33,6 +33,8 @@ pub(super) struct Build<'a> {
     pub(super) report: Report,
     pub(super) files: Vec<PathBuf>,
     pub(super) reads_offset: bool,
+    /// The binaries that were begun.
+    attempted: Vec<(Target, Format)>,
     /// A limit was passed, and every other binary would pass it too.
     pub(super) is_exhausted: bool,
 }
@@ -63,6 +65,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         lines: Lines::new(context),
         report: Report::default(),
         files: Vec::new(),
+        attempted: Vec::new(),
         is_exhausted: false,
     };
     build.report.extend(
@@ -100,7 +103,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         arguments: build.signature.declared.into_iter().map(|declared| declared.argument).collect(),
         reads_offset: build.reads_offset,
         binaries,
-        messages: build.report.finish(context, &plan.binaries),
+        messages: build.report.finish(context, &build.attempted),
         files: build.files,
     }
 }
@@ -152,6 +155,7 @@ impl<'a> Build<'a> {
     ) -> Option<Binary> {
         let header = function.header.as_ref().filter(|_| !self.is_exhausted)?;
         self.report.binary = Some((target, format));
+        self.attempted.push((target, format));
         let mut evaluator = Evaluator::new(self.context);
         evaluator.binary = Some((target, format));
         let settings = Settings::new(&mut evaluator, header, target);

@@ -74,6 +74,8 @@ pub struct Assembly {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that `.include` and `.incbin` have read.
     pub includes: Vec<PathBuf>,
+    /// Whether an error, such as a limit, ended the reading early.
+    pub stopped: bool,
 }
 
 /// An assembled source.
@@ -136,6 +138,7 @@ fn assemble_with(source: Source, options: &Options, wanted: Option<Wanted<'_>>) 
         output,
         diagnostics: assembler.report.diagnostics,
         includes: assembler.includes.paths,
+        stopped: assembler.report.stopped,
     }
 }
 

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Evaluator, Fault, Meaning, Outcome, fail, fail_with};
-use crate::inline::ast::{Constant, Expr, Items, Type, Unit};
+use crate::inline::ast::{Constant, Expr, ExprKind, Items, Macro, Type, Unit};
 use crate::inline::late::{Late, Settled};
+use crate::inline::limits::LATE_OPERATORS;
 use crate::inline::output::{self, Binding, RustValue};
 use crate::inline::scalar::Family;
 use crate::inline::scope::{BindingId, Space};
@@ -83,7 +84,7 @@ impl<'a> Evaluator<'a> {
             {
                 Some(
                     Meaning::Constant(Constant { name: first, .. })
-                    | Meaning::Macro(crate::inline::ast::Macro { name: first, .. }),
+                    | Meaning::Macro(Macro { name: first, .. }),
                 ) => {
                     let message =
                         format!("`{}` is defined twice", self.tokens.names.text(name.symbol));
@@ -129,7 +130,7 @@ impl<'a> Evaluator<'a> {
                 }
                 self.spend(count, span)?;
                 let place = |index: usize| match &written.kind {
-                    crate::inline::ast::ExprKind::List(each) => &each[index],
+                    ExprKind::List(each) => &each[index],
                     _ => written,
                 };
                 let converted = elements
@@ -216,7 +217,7 @@ impl<'a> Evaluator<'a> {
             bindings.push(Binding { name: self.tokens.piece(index), ty: known.rust_type(), value });
         }
         let block = RustValue::Block(bindings, self.tokens.piece(braces));
-        if block.depth() > crate::inline::limits::LATE_OPERATORS {
+        if block.depth() > LATE_OPERATORS {
             return fail(
                 Span { first: braces, last: braces },
                 "too many `const { .. }` blocks depend on each other here",

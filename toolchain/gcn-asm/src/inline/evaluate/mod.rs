@@ -262,7 +262,8 @@ impl<'a> Evaluator<'a> {
         let help = match found {
             Value::Word(word) | Value::Bank(_, word) => return Err(self.undefined(*word)),
             Value::Late(late) if late.needs_rustc => {
-                "`const { .. }` can fill only a literal, an offset or data; declare a `const` inside `gcn_kernel!`"
+                "`const { .. }` can fill only a literal, an offset or data, directly or through a `let`; \
+                 for anything else, move the constant into `gcn_kernel!`"
             }
             Value::Integer(..) if wanted.contains("bool") => "compare it: `x != 0`",
             Value::Integer(..) if wanted.contains("float") => {

@@ -12,6 +12,7 @@ use crate::inline::ast::{Binary, Expr, Ident, Unary};
 use crate::inline::header::{format_named, target_named};
 use crate::inline::late::Late;
 use crate::inline::limits::LATE_OPERATORS;
+use crate::inline::name::Role;
 use crate::inline::scalar::{Family, Scalar};
 use crate::inline::token::Span;
 use crate::inline::value::Value;
@@ -196,7 +197,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_mnemonic(&self, word: Ident) -> bool {
-        matches!(self.tokens.names.role(word.symbol), crate::inline::name::Role::Mnemonic(_))
+        matches!(self.tokens.names.role(word.symbol), Role::Mnemonic(_))
     }
 
     fn late(&self, operator: Binary, a: Rc<Late>, b: Rc<Late>, span: Span) -> Outcome<Value> {

@@ -9,6 +9,7 @@ use crate::inline::abi::Source;
 use crate::inline::ast::{Binary, Expr, Ident};
 use crate::inline::evaluate::{Outcome, fail, fail_with};
 use crate::inline::late::Late;
+use crate::inline::name::Symbol;
 use crate::inline::output::RustValue;
 use crate::inline::program::{Item, ItemKind, Origin};
 use crate::inline::registers::counted;
@@ -212,8 +213,7 @@ impl<'a> Expander<'a> {
             other => return self.evaluator.mismatch("a label", &other, label.span),
         };
         self.emit("s_getpc_b64", &[Value::Register(into)])?;
-        let here = self
-            .new_label(Ident { symbol: crate::inline::name::Symbol::PC, span: self.origin.span });
+        let here = self.new_label(Ident { symbol: Symbol::PC, span: self.origin.span });
         self.push(ItemKind::Label(here), Vec::new());
         let distance = Late::binary(Binary::Subtract, place, Late::label(here));
         let high = Late::binary(Binary::ShiftRight, distance.clone(), Late::integer(32));

@@ -11,10 +11,10 @@ pub(super) use built_in::BuiltInMacro;
 use gcn_check::{Level as Certainty, Rule};
 
 use super::abi::Abi;
-use super::ast::{Block, Expr, Ident, Level, Macro, Statement, StatementKind};
+use super::ast::{Block, Expr, ExprKind, Ident, Level, Macro, Statement, StatementKind};
 use super::evaluate::{Evaluator, Fault, Meaning, Outcome, fail_with};
 use super::header::Settings;
-use super::limits::VALUES_PER_STATEMENT;
+use super::limits::{MESSAGES, STATEMENTS, VALUES_PER_STATEMENT};
 use super::name::Symbol;
 use super::program::{Hole, Item, ItemKind, Label, LabelId, Link, Origin, Program};
 use super::registers::RegisterSet;
@@ -150,6 +150,9 @@ impl<'a> Expander<'a> {
             }
             if self.evaluator.diagnostics.len() > reported {
                 self.locate(reported);
+                let all = &self.evaluator.diagnostics;
+                self.evaluator.is_exhausted |=
+                    all.len() > 10 * MESSAGES && all[reported..].iter().any(Diagnostic::is_error);
             }
         }
         self.evaluator.scopes.leave();
@@ -227,13 +230,13 @@ impl<'a> Expander<'a> {
             Value::Register(register) => register.count().into(),
             other => return self.evaluator.mismatch("a range or an array", other, values.span),
         };
-        if count > super::limits::STATEMENTS.into() {
+        if count > STATEMENTS.into() {
             return self.evaluator.spend(u64::MAX, values.span);
         }
         for index in 0..count {
             let meaning = match (&all, &values.kind) {
                 (Value::Range(steps), _) => Meaning::Value(Value::integer(steps.at(index)), None),
-                (Value::Array(elements), super::ast::ExprKind::List(written)) => {
+                (Value::Array(elements), ExprKind::List(written)) => {
                     let argument = self.evaluator.named_argument(&written[index as usize]);
                     Meaning::Value(elements[index as usize].clone(), argument)
                 }
@@ -245,7 +248,12 @@ impl<'a> Expander<'a> {
                     .map_or(Meaning::Broken, |one| Meaning::Value(Value::Register(one), None)),
                 _ => Meaning::Broken,
             };
+            let reported = self.evaluator.diagnostics.len();
             self.private_block(body, scope, &[(variable, meaning)])?;
+            // The later rounds would mostly repeat the error, and finding suggestions is slow.
+            if self.evaluator.diagnostics[reported..].iter().any(Diagnostic::is_error) {
+                return Err(Fault::Inherited);
+            }
         }
         Ok(())
     }

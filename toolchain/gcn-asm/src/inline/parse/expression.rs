@@ -246,11 +246,30 @@ impl Parser<'_> {
 
     /// `u32::MAX` and its kin.
     fn associated_constant(&mut self, ty: Ident) -> Parsed<ExprKind> {
-        let mut item = ty;
+        use std::f64::consts;
+
+        let (mut item, mut scalar) = (ty, None);
         while self.eat_pair(*b"::") {
+            scalar = scalar.or(Scalar::named(self.text(item.symbol)));
             item = self.ident("a name")?;
         }
-        let scalar = Scalar::named(self.text(ty.symbol));
+        let mathematical = [
+            ("PI", consts::PI),
+            ("TAU", consts::TAU),
+            ("FRAC_PI_2", consts::FRAC_PI_2),
+            ("FRAC_1_PI", consts::FRAC_1_PI),
+            ("E", consts::E),
+            ("LN_2", consts::LN_2),
+            ("LOG2_E", consts::LOG2_E),
+            ("SQRT_2", consts::SQRT_2),
+            ("FRAC_1_SQRT_2", consts::FRAC_1_SQRT_2),
+        ];
+        if let Some(ty @ (Scalar::F32 | Scalar::F64)) = scalar
+            && let Some((_, value)) =
+                mathematical.iter().find(|row| row.0 == self.text(item.symbol))
+        {
+            return Ok(ExprKind::Float(ty.round(*value), scalar));
+        }
         let float = |single: f32, double| {
             ExprKind::Float(
                 if scalar == Some(Scalar::F32) { single.into() } else { double },
@@ -267,6 +286,7 @@ impl Parser<'_> {
             }
             (Some(Scalar::F32 | Scalar::F64), "MIN") => float(f32::MIN, f64::MIN),
             (Some(Scalar::F32 | Scalar::F64), "MAX") => float(f32::MAX, f64::MAX),
+            (Some(Scalar::F32 | Scalar::F64), "NAN") => float(f32::NAN, f64::NAN),
             (Some(Scalar::F32 | Scalar::F64), "EPSILON") => float(f32::EPSILON, f64::EPSILON),
             (Some(Scalar::F32 | Scalar::F64), "INFINITY") => float(f32::INFINITY, f64::INFINITY),
             (Some(Scalar::F32 | Scalar::F64), "NEG_INFINITY") => {
