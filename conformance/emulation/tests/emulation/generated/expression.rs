@@ -50,7 +50,7 @@ impl Type {
 
     pub(super) fn any(random: &mut Random) -> Self {
         let integer = Self::integer(random);
-        if random.one_in(3) { integer.of(*random.pick(&FLOATS)) } else { integer }
+        if random.one_in(3) { integer.of(FLOATS[random.below(FLOATS.len())]) } else { integer }
     }
 
     fn of(self, element: &'static str) -> Self {
