@@ -33,7 +33,7 @@ same_as_rust! {
     MASK: u32 = !0xf;
     SHIFTED: u16 = !0 >> 3;
     NEGATIVE: i32 = -7 / 2 + -7 % 2 + (-7 >> 1);
-    WRAPPED: i8 = WORD as i8 + (200 as u8 as i8);
+    WRAPPED: i8 = WORD as i8 + (200u8 as i8);
     ROTATED: u32 = WORD.rotate_right(7) ^ WORD.rotate_left(39) ^ WORD.swap_bytes();
     BITS: u32 = WORD.count_ones() + (MASK >> 9).leading_zeros() + MASK.trailing_zeros() + WORD.ilog2();
     MODULAR: u32 = WORD.wrapping_mul(WORD).wrapping_sub(MASK).wrapping_neg().reverse_bits();
@@ -44,7 +44,7 @@ same_as_rust! {
         TURN: f32 = 2.0 * std::f32::consts::PI + core::f64::consts::LN_2 as f32;
     ENDLESS: f32 = f32::NEG_INFINITY;
     SATURATED: u8 = 1e9 as u8;
-    CHOSEN: u32 = if WORD > 5 && !(THIRD < 0.0) { 1 } else { 2 };
+    CHOSEN: u32 = if WORD > 5 && !(MASK < 3 || THIRD < 0.0) { 1 } else { 2 };
     TABLE: [[i16; 2]; 3] = [[i16::MIN; 2], [1, -1], [b'a' as i16, true as i16]];
     PICKED: i16 = TABLE[1][1] * TABLE.len() as i16;
 }
