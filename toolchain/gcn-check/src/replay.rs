@@ -70,7 +70,8 @@ pub(crate) fn clobbers<'a>(
         if !continues || how.is_some() {
             (start, sources, has_load) = (index, Slots::NONE, false);
         }
-        was_unsafe = own.is_some() || written.is_some_and(|written| sources.has_any(written.span));
+        was_unsafe = overwritten(step, is_source).is_some()
+            || written.is_some_and(|written| sources.has_any(written.span));
         found.extend(how.map(|how| Clobber { step, how }));
         has_load |= written.is_some();
         program
@@ -115,7 +116,7 @@ impl Clobber<'_> {
                     .help("load into other registers, or turn XNACK off")
             }
             How::EarlierSource(register, reader) => {
-                new("clause", format!("`{name}` overwrites `{register}`, which {REPLAY} of its clause needs again"))
+                new("clause", format!("`{name}` overwrites `{register}`, a source in its clause, which {REPLAY} needs again"))
                     .because(reader.offset, format!("`{}` reads `{register}` here", reader.mnemonic()))
                     .help("put `s_nop 0` before this instruction, load into other registers, or turn XNACK off")
             }

@@ -9,7 +9,9 @@ use crate::{assemble, standard, workspace};
 fn each_rule_has_a_wrong_and_a_right_example() {
     let manual = std::fs::read_to_string(workspace("docs/rules.md")).unwrap();
     for rule in Rule::ALL {
-        let (_, rest) = manual.split_once(&format!("\n## `{rule}`\n")).expect(rule.name());
+        let (_, rest) = manual
+            .split_once(&format!("\n## `{rule}`\n"))
+            .unwrap_or_else(|| panic!("{rule} has no section"));
         let section = rest.split("\n## ").next().unwrap();
         let blocks: Vec<_> = section.split("```").skip(1).step_by(2).collect();
         let [wrong, right] = blocks[..] else { panic!("{rule} has {} examples", blocks.len()) };
