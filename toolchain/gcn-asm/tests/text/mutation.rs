@@ -7,10 +7,10 @@ use std::time::{Duration, Instant, SystemTime};
 use gcn_asm::text::{Dialect, Options};
 use gcn_check::Insert;
 use gcn_isa::Target;
-use gcn_object::Format;
+use gcn_object::{CodeObject, Format};
 
 use crate::objects::{described_source, linked_source};
-use crate::{run, sources};
+use crate::{output, run, sources, testdata, unchecked};
 
 const TOKENS: &[&str] = &[
     "\n",
@@ -161,4 +161,35 @@ fn no_source_causes_a_panic() {
     }
     println!("seed {seed}: {runs} sources, of which {accepted} assembled");
     assert!(accepted > runs / 20, "too few mutants reach the linker");
+}
+
+#[test]
+fn no_code_object_makes_the_disassembler_panic() {
+    let golden = [
+        "amdcl2/two_kernels.gfx900.258000.clo",
+        "gallium/vector_add.gfx900.hsa.clo",
+        "legacy/vector_add.tonga.64.clo",
+    ];
+    let mut seeds =
+        golden.map(|name| std::fs::read(testdata("golden").join(name)).unwrap()).to_vec();
+    for (text, format) in [(linked_source(), Format::HsaV4), (described_source(), Format::HsaV2)] {
+        seeds.push(
+            output(
+                text,
+                &Options { raw: false, format: Some(format), ..unchecked(Target::Gfx900) },
+            )
+            .bytes,
+        );
+    }
+    let (mut random, mut read) = (Random(2), 0);
+    for _ in 0..600 {
+        let mut bytes = random.pick(&seeds).clone();
+        for _ in 0..4 {
+            let filled: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
+            bytes[*random.pick(&filled)] = random.below(256) as u8;
+        }
+        let object = CodeObject::read(&bytes, None).ok();
+        read += object.is_some_and(|object| !gcn_asm::disasm::object(&object).is_empty()) as usize;
+    }
+    assert!(read > 100, "only {read} mutants are read");
 }
