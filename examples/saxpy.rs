@@ -11,7 +11,7 @@ gcn_kernel! {
     }
 
     /// `y[i] += a * x[i]`
-    #[kernel(targets = [gfx803, gfx900, gfx906, gfx908, gfx90a],
+    #[kernel(targets = [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942],
              sgprs = 32, vgprs = 8, workgroup_size = 64)]
     fn saxpy(a: f32, x: &[f32], y: &mut [f32]) {
         let x_base, y_base: sgpr[2];
