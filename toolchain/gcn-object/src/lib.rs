@@ -41,8 +41,8 @@ pub use abi::{
     Pointee, QueueValues, Resources, Scalar, Space, UserData, Value, ValueType,
 };
 pub use container::{
-    CatalystKernel, CatalystOptions, CloverArgument, CloverKernel, CloverLayout, Details,
-    DriverBuild, Native, PointerWidth,
+    CatalystImage, CatalystKernel, CatalystOptions, CloverArgument, CloverKernel, CloverLayout,
+    Details, DriverBuild, Native, PointerWidth,
 };
 pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};

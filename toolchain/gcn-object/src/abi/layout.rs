@@ -1,7 +1,7 @@
 //! Where each ABI puts the arguments.
 
 use super::user_data::{ARGUMENTS, LAUNCH_CONSTANTS};
-use crate::{Argument, ArgumentKind, Axis, Format, Hidden, Kernel, PointerWidth};
+use crate::{Access, Argument, ArgumentKind, Axis, Format, Hidden, Kernel, PointerWidth};
 
 /// What AMDCL2 puts in front of the declared arguments, eight bytes each.
 pub(crate) const AMDCL2_HIDDEN: [(Hidden, &str); 6] = [
@@ -92,7 +92,12 @@ pub(crate) fn leading(format: Format) -> Vec<Argument> {
         Format::Amdcl2 => {
             for ((hidden, name), offset) in AMDCL2_HIDDEN.into_iter().zip((0..).step_by(8)) {
                 let (name, type_name) = (name.to_owned(), "size_t".to_owned());
-                arguments.push(Argument { name, type_name, ..Argument::hidden(hidden, offset, 8) });
+                arguments.push(Argument {
+                    name,
+                    type_name,
+                    usage: Access::Read,
+                    ..Argument::hidden(hidden, offset, 8)
+                });
             }
         }
         Format::CloverOld => {

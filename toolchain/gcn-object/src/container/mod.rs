@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use gcn_isa::Target;
 use object::elf::EM_AMDGPU;
 
-pub use catalyst::{CatalystKernel, CatalystOptions};
+pub use catalyst::{CatalystImage, CatalystKernel, CatalystOptions};
 pub use clover::{CloverArgument, CloverKernel};
 pub use details::{CloverLayout, Details, DriverBuild, Native, PointerWidth};
 

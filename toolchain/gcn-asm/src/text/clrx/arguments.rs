@@ -1,8 +1,8 @@
 //! `.arg`, which has another syntax for each format.
 
 use gcn_object::{
-    Access, Argument, ArgumentKind, Axis, CloverArgument, Format, Hidden, Kernel, Pointee, Scalar,
-    Space, ValueType,
+    Access, Argument, ArgumentKind, Axis, CatalystImage, CloverArgument, Format, Hidden, Kernel,
+    Pointee, Scalar, Space, ValueType,
 };
 
 use super::{Container, Declared, choice, has_value};
@@ -34,6 +34,17 @@ const HANDLES: &[(&str, &str, &str)] = &[
     ("pipe", "pipe", "pipe"),
     ("queue", "queue_t", "queue"),
     ("clkevent", "clk_event_t", "event"),
+];
+
+/// What Catalyst calls each type of image.
+const SHAPES: &[(&str, &str)] = &[
+    ("image", "2D"),
+    ("image1d", "1D"),
+    ("image1d_array", "1DA"),
+    ("image1d_buffer", "1DB"),
+    ("image2d", "2D"),
+    ("image2d_array", "2DA"),
+    ("image3d", "3D"),
 ];
 
 /// `const`, `restrict` and `volatile`, with blanks between them.
@@ -91,7 +102,7 @@ impl Assembler<'_> {
             Container::Rocm => {
                 self.hsa_argument(cursor, kernel.arguments.last().map_or(0, Argument::end))?
             }
-            _ => self.opencl_argument(cursor, kernel.catalyst.uav_id)?,
+            _ => self.opencl_argument(cursor, kernel)?,
         };
         if !argument.name.is_empty()
             && kernel.arguments.iter().any(|other| other.name == argument.name)
@@ -102,6 +113,9 @@ impl Assembler<'_> {
             )));
         }
         if container == Container::Amdcl2 && argument.name.starts_with("_.") {
+            if let ArgumentKind::Buffer { access, .. } = argument.kind {
+                argument.usage = access;
+            }
             let hidden = hidden_arguments().into_iter().nth(kernel.arguments.len());
             argument.kind = hidden.map_or(argument.kind, |hidden| hidden.kind);
         }
@@ -113,7 +127,7 @@ impl Assembler<'_> {
     fn opencl_argument(
         &mut self,
         cursor: &mut Cursor<'_>,
-        unused_id: Option<u32>,
+        kernel: &mut Declared,
     ) -> Parsed<Argument> {
         let is_catalyst = self.container() == Container::Catalyst;
         let name = cursor.name("the argument's name")?;
@@ -167,19 +181,24 @@ impl Assembler<'_> {
                 );
             }
         }
+        let mut is_used = true;
         if has_value(cursor) {
             let uses =
                 [("unused", None), ("rdonly", Some(Access::Read)), ("wronly", Some(Access::Write))];
             let usage = choice(cursor, "a use", &uses)?;
+            is_used = usage.is_some();
             match &mut argument.kind {
                 ArgumentKind::Buffer { .. } if is_catalyst && usage.is_none() => {
-                    argument.resource_id.get_or_insert(unused_id.unwrap_or(11));
+                    argument.resource_id.get_or_insert(kernel.catalyst.uav_id.unwrap_or(11));
                 }
                 ArgumentKind::Buffer { access, .. } => *access = usage.unwrap_or(Access::Read),
                 ArgumentKind::Handle("image") => {}
                 ArgumentKind::Handle("pipe") if usage.is_some() => {}
                 _ => argument.usage = usage.unwrap_or(Access::Read),
             }
+        }
+        if let Some(&(_, shape)) = SHAPES.iter().find(|row| row.0 == word) {
+            kernel.catalyst.images.push((kernel.arguments.len(), CatalystImage { shape, is_used }));
         }
         argument.type_name = type_name.unwrap_or(argument.type_name);
         Ok(argument)

@@ -157,6 +157,10 @@ impl Assembler<'_> {
                 self.note_owners();
             }
 
+            ".section" if cursor.peek_word() == ".bss" && cursor.rest().contains("align") => {
+                cursor.word();
+                return self.program_directive(".bssdata", cursor);
+            }
             ".section" if [".text", ".data"].contains(&cursor.peek_word()) => {
                 let section = cursor.word();
                 cursor.take_rest();

@@ -145,7 +145,7 @@ fn entry(argument: &Argument, width: PointerWidth) -> Result<Entry> {
         }
         ArgumentKind::Local(pointee) => pointer_entry(pointee, LOCAL, argument.usage),
         ArgumentKind::Hidden(Hidden::PrintfBuffer) => {
-            pointer_entry(Pointee::VOID, GLOBAL, Access::Read)
+            pointer_entry(Pointee::VOID, GLOBAL, argument.usage)
         }
         ArgumentKind::Hidden(_) => value_entry(ValueType::scalar(match width {
             PointerWidth::Bits32 => Scalar::I32,

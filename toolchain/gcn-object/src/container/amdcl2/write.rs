@@ -117,7 +117,8 @@ fn inner(object: &CodeObject, stamp: Stamp, build: DriverBuild) -> Result<Vec<u8
             }
         };
         let (form, bytes, alignment) = match kind {
-            SectionKind::Zeroed => (elf::SHT_NOBITS, &[][..], section.alignment.max(8)),
+            SectionKind::Zeroed if section.alignment == 1 => (elf::SHT_NOBITS, &[][..], 8),
+            SectionKind::Zeroed => (elf::SHT_NOBITS, &[][..], section.alignment),
             SectionKind::Code => (elf::SHT_PROGBITS, &section.bytes[..], 256),
             _ => (elf::SHT_PROGBITS, &section.bytes[..], 8),
         };

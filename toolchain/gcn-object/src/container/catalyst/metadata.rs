@@ -32,10 +32,28 @@ pub struct CatalystOptions {
     pub uses_constants: bool,
     /// The values of the samplers that the program defines.
     pub samplers: Vec<u32>,
+    /// The images, each with its index among the arguments.
+    pub images: Vec<(usize, CatalystImage)>,
     /// The note of that name.
     pub early_exit: u32,
     /// The note of that name.
     pub conditional_output: u32,
+}
+
+/// What Catalyst records of an image beside its access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CatalystImage {
+    /// `1D`, `1DA`, `1DB`, `2D`, `2DA` or `3D`.
+    pub shape: &'static str,
+    /// The kernel uses it.
+    pub is_used: bool,
+}
+
+impl CatalystOptions {
+    pub(super) fn image(&self, argument: usize) -> CatalystImage {
+        let found = self.images.iter().find(|(index, _)| *index == argument);
+        found.map_or(CatalystImage { shape: "2D", is_used: true }, |&(_, image)| image)
+    }
 }
 
 /// The first build that passes `constant` pointers like `global` ones.
@@ -98,7 +116,7 @@ impl CatalystKernel {
         }
         let mut offset = 0u32;
         for (index, argument) in arguments.iter().enumerate() {
-            let (fields, slot) = describe_argument(argument, offset)?;
+            let (fields, slot) = describe_argument(argument, offset, options.image(index).shape)?;
             line!("{fields}");
             if argument.is_const {
                 line!("constarg:{index}:{}", argument.name);
@@ -167,7 +185,7 @@ fn with_ids(mut arguments: Vec<Argument>, unused: u32) -> Result<Vec<Argument>> 
 }
 
 /// An argument's line, and the bytes that it takes in constant buffer 1.
-fn describe_argument(argument: &Argument, offset: u32) -> Result<(String, u32)> {
+fn describe_argument(argument: &Argument, offset: u32, shape: &str) -> Result<(String, u32)> {
     let Argument { name, type_name, .. } = argument;
     ensure!(
         !name.contains([':', '\n', '\0']) && !type_name.contains(['\n', '\0']),
@@ -205,15 +223,6 @@ fn describe_argument(argument: &Argument, offset: u32) -> Result<(String, u32)> 
         ArgumentKind::Handle("sampler") => value("u32", 1, 4),
         ArgumentKind::Handle("counter") => (format!("counter:{name}:32:{id}:1:{offset}"), 16),
         ArgumentKind::Handle("image") => {
-            let shapes = [
-                ("1d_array", "1DA"),
-                ("1d_buffer", "1DB"),
-                ("1d", "1D"),
-                ("2d_array", "2DA"),
-                ("3d", "3D"),
-            ];
-            let shape =
-                shapes.iter().find(|(part, _)| type_name.contains(part)).map_or("2D", |row| row.1);
             let access = ["RO", "WO", "RW"][argument.usage as usize];
             (format!("image:{name}:{shape}:{access}:{id}:1:{offset}"), 32)
         }

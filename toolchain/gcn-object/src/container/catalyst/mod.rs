@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use gcn_isa::Target::{self, *};
 
-pub use metadata::CatalystOptions;
+pub use metadata::{CatalystImage, CatalystOptions};
 pub(crate) use read::read;
 pub(crate) use write::write;
 

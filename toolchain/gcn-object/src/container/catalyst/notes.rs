@@ -36,7 +36,7 @@ pub(super) fn write(
     let mut used = [0u32; UAVS as usize / 32];
     let mut mark = |id: u32| used[id as usize / 32] |= 1 << (id % 32);
     let (mut outputs, mut samplers) = (0, 0);
-    for argument in arguments {
+    for (index, argument) in arguments.iter().enumerate() {
         let id = argument.resource_id.unwrap_or(0);
         match (argument.kind, argument.usage) {
             (ArgumentKind::Buffer { space, .. }, _) => {
@@ -51,7 +51,9 @@ pub(super) fn write(
             (ArgumentKind::Handle("image"), Access::Read) => inputs.push(inputs.len() as u32),
             (ArgumentKind::Handle("image"), Access::Write) => {
                 uavs.extend([id, 2, 2, 5]);
-                mark(outputs);
+                if options.image(index).is_used {
+                    mark(outputs);
+                }
                 outputs += 1;
             }
             (ArgumentKind::Handle("sampler"), _) => samplers += 1,
