@@ -18,7 +18,7 @@ const VSKIP: u32 = 1 << 28;
 pub(crate) const GPR_IDX_EN: u32 = 1 << 27;
 
 /// An instruction and its address. Where the bytes are none, the instruction is missing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Line {
     pub(crate) address: u64,
     pub(crate) instruction: Option<Instruction>,
@@ -82,6 +82,8 @@ pub(crate) struct Block {
     pub(crate) length: u32,
     /// The address after it.
     pub(crate) end: u64,
+    /// Guesses at the blocks that follow it, by a jump and without one.
+    pub(super) successors: [u32; 2],
     /// The dwords that it was decoded from, if a kernel could change them.
     pub(super) volatile: Option<Vec<Option<u32>>>,
     /// An observer's numbers for the lines. It is empty until one fills it.
@@ -145,6 +147,7 @@ impl Block {
             lines,
             length,
             end: address,
+            successors: [0; 2],
             volatile,
             sites: Vec::new(),
         }

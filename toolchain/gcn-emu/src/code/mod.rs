@@ -18,6 +18,10 @@ const CAPACITY: usize = 1 << 17;
 /// The size of the table that finds a block without hashing.
 const RECENT: usize = 1024;
 
+/// Names a block until the next is looked up.
+#[derive(Clone, Copy)]
+pub(crate) struct BlockId(u32);
+
 /// The blocks that one thread has decoded.
 pub(crate) struct Code {
     blocks: Vec<Block>,
@@ -37,13 +41,44 @@ impl Code {
 
     /// The block that starts at `address`, for a wave whose MODE register holds `mode`.
     #[inline(always)]
-    pub(crate) fn block(&mut self, job: &Job<'_>, address: u64, mode: u32) -> &mut Block {
+    pub(crate) fn at(&mut self, job: &Job<'_>, address: u64, mode: u32) -> BlockId {
         let (mode, slot) = (mode & !control::STACK_POINTER, (address / 4) as usize % RECENT);
-        let serves = |block: &Block| block.key == (address, mode) && block.volatile.is_none();
-        if !self.blocks.get(self.recent[slot] as usize).is_some_and(serves) {
+        if !self.serves(self.recent[slot], address, mode) {
             self.recent[slot] = self.find(job, address, mode);
         }
-        &mut self.blocks[self.recent[slot] as usize]
+        BlockId(self.recent[slot])
+    }
+
+    /// [`Code::at`] for a wave that comes from the block `last`, which remembers where it led.
+    #[inline(always)]
+    pub(crate) fn after(
+        &mut self,
+        job: &Job<'_>,
+        last: BlockId,
+        address: u64,
+        mode: u32,
+    ) -> BlockId {
+        let side = usize::from(address == self[last].end);
+        let guess = self[last].successors[side];
+        if self.serves(guess, address, mode & !control::STACK_POINTER) {
+            return BlockId(guess);
+        }
+        let found = self.at(job, address, mode);
+        if let Some(last) = self.blocks.get_mut(last.0 as usize) {
+            last.successors[side] = found.0;
+        }
+        found
+    }
+
+    /// The instruction that ended a block, unless that has been forgotten.
+    pub(crate) fn last_line(&self, block: BlockId) -> Option<Line> {
+        self.blocks.get(block.0 as usize)?.lines.last().copied()
+    }
+
+    #[inline(always)]
+    fn serves(&self, index: u32, address: u64, mode: u32) -> bool {
+        let block = self.blocks.get(index as usize);
+        block.is_some_and(|block| block.key == (address, mode) && block.volatile.is_none())
     }
 
     #[inline(never)]
@@ -67,5 +102,21 @@ impl Code {
         self.blocks.push(block);
         self.indices.insert((address, mode), index);
         index
+    }
+}
+
+impl std::ops::Index<BlockId> for Code {
+    type Output = Block;
+
+    #[inline(always)]
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<BlockId> for Code {
+    #[inline(always)]
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.0 as usize]
     }
 }

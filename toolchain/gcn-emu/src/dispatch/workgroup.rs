@@ -6,7 +6,7 @@ use super::entry::Template;
 use super::observer::Observer;
 use super::spares::Registers;
 use super::{Grid, Job};
-use crate::code::{Code, Flow, Line};
+use crate::code::{Block, Code, Flow, Line};
 use crate::memory::{Bus, Event, Hint, Sums, Turn, Words, layout};
 use crate::trap::Trap;
 use crate::wave::{LANES, Wave};
@@ -235,19 +235,19 @@ fn interpret(
     member: &mut Member,
     wave: &mut Wave,
     (slice, watched): (u64, bool),
-    mut run: impl FnMut(&mut crate::code::Block, &mut Wave, u64) -> Result<Flow, super::Stopped>,
+    mut run: impl FnMut(&mut Block, &mut Wave, u64) -> Result<Flow, super::Stopped>,
 ) -> (u64, Option<Trap>) {
-    let (mut steps, mut counter) = (0, member.counter);
+    let (mut steps, mut id) = (0, code.at(job, member.counter, wave.mode()));
     // The instruction before a jump to nowhere says more than the place that it led to.
     let mut previous = None;
     loop {
-        let block = code.block(job, counter, wave.mode());
+        let block = &mut code[id];
         let flow = run(block, wave, steps);
         steps += u64::from(block.length);
         let mut last = block.steps.len();
         let (state, next, trap) = match flow {
             Ok(Flow::To(next)) if steps <= slice => {
-                (previous, counter) = (Some((counter, wave.mode())), next);
+                (previous, id) = (Some(id), code.after(job, id, next, wave.mode()));
                 continue;
             }
             Ok(Flow::To(next)) => (State::Ready, next, None),
@@ -260,7 +260,7 @@ fn interpret(
                 }
                 return (steps, None);
             }
-            Ok(Flow::Trap(trap)) => (State::Ready, counter, Some(trap)),
+            Ok(Flow::Trap(trap)) => (State::Ready, block.end, Some(trap)),
             Err((line, trap)) => {
                 last = line;
                 steps -= (block.lines.len() - 1 - line) as u64;
@@ -271,11 +271,9 @@ fn interpret(
         (member.state, member.counter) = (state, next);
         match (trap, last.checked_sub(1), previous) {
             (Some(Trap::NoCode(_)), Some(before), _) => member.last = block.lines[before],
-            (Some(Trap::NoCode(_)), None, Some((address, mode))) => {
-                let block = code.block(job, address, mode);
-                member.last = block.lines[block.steps.len()];
+            (Some(Trap::NoCode(_)), None, previous) => {
+                member.last = previous.and_then(|id| code.last_line(id)).unwrap_or(member.last);
             }
-            (Some(Trap::NoCode(_)), None, None) => {}
             _ => member.last = block.lines[last],
         }
         return (steps, trap);

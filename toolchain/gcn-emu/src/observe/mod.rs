@@ -174,7 +174,7 @@ impl Observer for Watcher<'_> {
         }
         if let Some((waiting, ended)) = waiting.zip(ended) {
             let [(wave, site), ended] =
-                [waiting, ended].map(|(wave, line)| (wave, self.sites.id(self.job, line)));
+                [waiting, ended].map(|(wave, line)| (wave, self.sites.id(self.job, line, true)));
             let mut scene = Scene {
                 job: self.job,
                 sites: &self.sites,

@@ -1,6 +1,6 @@
 //! The instructions that a run has met, each under a small number.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use gcn_isa::{Field, Instruction, Waitcnt, op};
 
@@ -10,6 +10,9 @@ use crate::dispatch::Job;
 use crate::{Counts, Place, Profile};
 
 pub(super) type SiteId = u32;
+
+/// How many lines in buffers are remembered. A stray jump can run through a buffer of any size.
+const MAX_VOLATILE: usize = 1 << 15;
 
 pub(super) struct Known {
     pub(super) line: Line,
@@ -24,23 +27,35 @@ pub(super) struct Known {
 pub(super) struct Sites {
     known: Vec<Known>,
     ids: HashMap<u64, SiteId>,
+    /// The numbers of the lines in buffers, oldest first.
+    volatile: VecDeque<SiteId>,
 }
 
 impl Sites {
     /// Gives a block the numbers of its lines.
     #[inline(never)]
     pub(super) fn number(&mut self, job: &Job<'_>, block: &mut Block) {
+        let volatile = block.is_volatile();
         block.sites.clear();
-        block.sites.extend(block.lines.iter().map(|&line| self.id(job, line)));
+        block.sites.extend(block.lines.iter().map(|&line| self.id(job, line, volatile)));
     }
 
-    pub(super) fn id(&mut self, job: &Job<'_>, line: Line) -> SiteId {
-        let id = *self.ids.entry(line.address).or_insert(self.known.len() as SiteId);
+    /// The number of a `volatile` line, which lies in a buffer, may later go to another.
+    pub(super) fn id(&mut self, job: &Job<'_>, line: Line, volatile: bool) -> SiteId {
+        let id = self.ids.get(&line.address).copied().unwrap_or_else(|| {
+            let full = volatile && self.volatile.len() == MAX_VOLATILE;
+            let reused = if full { self.volatile.pop_front() } else { None };
+            if let Some(id) = reused {
+                self.ids.remove(&self.known[id as usize].line.address);
+            }
+            let id = reused.unwrap_or(self.known.len() as SiteId);
+            self.ids.insert(line.address, id);
+            self.volatile.extend(volatile.then_some(id));
+            id
+        });
         match self.known.get_mut(id as usize) {
             None => self.known.push(Known::new(job, line)),
-            Some(known) if known.line.instruction != line.instruction => {
-                *known = Known::new(job, line)
-            }
+            Some(known) if known.line != line => *known = Known::new(job, line),
             Some(_) => {}
         }
         id
