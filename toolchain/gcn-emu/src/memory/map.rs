@@ -144,12 +144,18 @@ impl<'a> Map<'a> {
     /// [`Map::find`] for an instruction, which as a rule hits the region that it hit last.
     #[inline(always)]
     pub(super) fn find_near(&self, hint: &Hint, address: u64) -> Option<(usize, usize)> {
-        if let Some(region) = self.regions.get(hint.0.get())
-            && address.wrapping_sub(region.address) < region.length as u64
-        {
-            return Some((hint.0.get(), address.wrapping_sub(region.address) as usize));
+        match self.try_hint(hint, address) {
+            Some((_, offset)) => Some((hint.0.get(), offset)),
+            None => self.find(address).inspect(|&(index, _)| hint.0.set(index)),
         }
-        self.find(address).inspect(|&(index, _)| hint.0.set(index))
+    }
+
+    /// The hinted region and the byte's offset there, if it holds the byte.
+    #[inline(always)]
+    pub(super) fn try_hint(&self, hint: &Hint, address: u64) -> Option<(&Region<'a>, usize)> {
+        let region = self.regions.get(hint.0.get())?;
+        let offset = address.wrapping_sub(region.address);
+        (offset < region.length as u64).then_some((region, offset as usize))
     }
 
     /// The region that a stray address was likely meant for, and the offset from its start.

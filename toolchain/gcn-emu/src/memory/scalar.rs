@@ -1,11 +1,13 @@
 //! Scalar memory.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use gcn_isa::{Instruction, Role, Traits, op};
 
 use super::buffer::Descriptor;
 use super::bus::{self, Addresses, Bus, Space};
 use super::rows::Pattern;
-use super::{Access, Hint, Offsets, Touch};
+use super::{Access, Hint, Offsets, Touch, Words};
 use super::{Operation, STAGING, Setting, Transfer, scalar};
 use crate::trap::Trapped;
 use crate::wave::{Lanes, Sreg, Wave};
@@ -15,6 +17,8 @@ struct Time(Sreg);
 
 struct Memory {
     hint: Hint,
+    /// Whether it loads at a constant distance from an address, without `glc`.
+    is_plain: bool,
     base: Sreg,
     /// Whether the base is a buffer descriptor, and not an address.
     described: bool,
@@ -39,15 +43,19 @@ pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box
     };
     let unit = if instruction.opcode().name().starts_with("s_scratch") { 64 } else { 1 };
     let loads = instruction.traits().has(Traits::LOAD);
+    let (described, transfer) =
+        (instruction.register(Role::Base)?.count() == 4, Transfer::of(instruction, setting)?);
+    let scaled = scalar(instruction, Role::SOffset).map(|register| (register, unit));
     Some(Box::new(Memory {
         hint: Hint::default(),
+        is_plain: loads && !described && scaled.is_none() && !transfer.coherent,
         base: scalar(instruction, Role::Base)?,
-        described: instruction.register(Role::Base)?.count() == 4,
+        described,
         offset: instruction.offset(),
-        scaled: scalar(instruction, Role::SOffset).map(|register| (register, unit)),
+        scaled,
         data: registers(Role::Data)?,
         result: registers(Role::Dst).filter(|&(_, count)| count > 0 || !loads)?,
-        transfer: Transfer::of(instruction, setting)?,
+        transfer,
     }))
 }
 
@@ -60,7 +68,43 @@ impl Access for Time {
 }
 
 impl Access for Memory {
+    /// A plain load from where the last one went makes no call, and so needs no stack frame.
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        if self.is_plain
+            && bus.events.is_none()
+            && let address = wave.pair(self.base).wrapping_add_signed(self.offset) & !3
+            && let Some((region, at)) = bus.map.try_hint(&self.hint, address)
+            && self.load(region.words, at, wave)
+        {
+            return Ok(());
+        }
+        self.run_any(wave, bus)
+    }
+}
+
+impl Memory {
+    /// Loads from an offset, and returns false if the dwords do not all lie within. Compilers
+    /// widen a load of a buffer's last bytes to the dword, so that counts as within.
+    #[inline(always)]
+    fn load(&self, words: Words<'_>, offset: usize, wave: &mut Wave) -> bool {
+        let (mut result, dwords) = self.result;
+        let Some(cells) = words.cells(offset / 4, dwords) else { return false };
+        if let [only] = cells {
+            wave[result] = only.load(Relaxed);
+        }
+        // Pairs are mostly addresses, which the host reads quickest as they were written.
+        for [low, high] in cells.as_chunks().0 {
+            wave.set_pair(
+                result,
+                u64::from(low.load(Relaxed)) | u64::from(high.load(Relaxed)) << 32,
+            );
+            result = result.plus(2);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn run_any(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let scaled = self.scaled.map_or(0, |(register, unit)| u64::from(wave[register]) * unit);
         let offset = scaled.wrapping_add_signed(self.offset);
         let (base, room) = match self.described {
@@ -71,29 +115,16 @@ impl Access for Memory {
             false => (wave.pair(self.base), u64::MAX),
         };
         let address = base.wrapping_add(offset) & !3;
-        let (result, dwords) = self.result;
-        // Compilers widen a load of a buffer's last bytes to the dword, so that counts as inside.
         if let Operation::Load { .. } = self.transfer.operation
             && room >= self.transfer.bytes.into()
-            && let Some((index, at)) = bus.map.find_near(&self.hint, address)
-            && let words = bus.map.regions[index].words
-            && at / 4 + dwords <= words.len()
+            && let Some((index, base)) = bus.map.find_near(&self.hint, address)
+            && self.load(bus.map.regions[index].words, base, wave)
         {
-            let words = words.from(at / 4);
-            match dwords {
-                1 => wave[result] = words.dword(0),
-                // Pairs are mostly addresses, which the host reads quickest as they were written.
-                _ => (0..dwords / 2).for_each(|pair| {
-                    let [low, high] =
-                        [2 * pair, 2 * pair + 1].map(|dword| u64::from(words.dword(dword)));
-                    wave.set_pair(result.plus(2 * pair), low | high << 32);
-                }),
-            }
             let (space, transfer) = (Space::Global(index), self.transfer);
             bus.polls += u64::from(transfer.coherent);
             bus.record(|| Touch {
                 offsets: Offsets::Even(Pattern::ZERO),
-                base: at,
+                base,
                 mask: 1,
                 space,
                 transfer,
@@ -102,9 +133,7 @@ impl Access for Memory {
         }
         self.run_as_vector(address, room, wave, bus)
     }
-}
 
-impl Memory {
     #[inline(never)]
     fn run_as_vector(
         &self,

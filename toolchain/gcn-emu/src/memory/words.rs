@@ -118,7 +118,13 @@ impl<'a> Words<'a> {
     /// The row that starts at dword `index`, if it lies within.
     #[inline(always)]
     pub(super) fn row(self, index: usize) -> Option<&'a [AtomicU32; ROW]> {
-        self.cells.get(index..index + ROW)?.first_chunk()
+        self.cells(index, ROW)?.first_chunk()
+    }
+
+    /// `count` dwords from `index` on, if they lie within.
+    #[inline(always)]
+    pub(super) fn cells(self, index: usize, count: usize) -> Option<&'a [AtomicU32]> {
+        self.cells.get(index..index + count)
     }
 
     /// Dword `index`, if it lies within.
