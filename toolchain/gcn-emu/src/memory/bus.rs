@@ -6,7 +6,7 @@ use super::transfer::{self, Operation, Transfer};
 use super::{Apertures, BYTE, Hint, Map, Resources, Turn, Words, layout};
 use super::{Event, Offsets, Sums, Touch};
 use crate::trap::{Attempt, Trap, Trapped};
-use crate::wave::{LANES, Lanes, Wave, lanes_of};
+use crate::wave::{Lanes, Wave, lanes_of};
 
 /// One memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,8 +130,6 @@ impl<'a> Bus<'a> {
         origin: u64,
         wave: &mut Wave,
     ) -> bool {
-        /// How far ahead of a load, in dwords, the waves to come are expected to read.
-        const AHEAD: usize = 512;
         let (lowest, highest, writes) = (pattern.lowest(), pattern.highest(), transfer.writes());
         if highest > u32::MAX.into() || matches!(transfer.operation, Operation::Atomic { .. }) {
             return false;
@@ -148,9 +146,6 @@ impl<'a> Bus<'a> {
             return false;
         }
         let offsets = pattern.plus((first as u32).wrapping_sub(lowest));
-        if span == 4 * (LANES - 1) && !writes {
-            host.prefetch(words.host_address(first as usize / 4 + AHEAD));
-        }
         rows::run(host, transfer, words, &offsets, wave);
         self.polls += u64::from(transfer.coherent && !writes);
         self.record(|| Touch {

@@ -2,9 +2,10 @@
 
 use gcn_isa::{Encoding, Field, Instruction, Register, Role, TargetSet, Traits};
 
+use super::ROW;
 use super::bus::{self, Addresses, Bus, Share};
 use super::host::{Rows, lanewise, per_host};
-use super::rows::Pattern;
+use super::rows::{Pattern, ROWS};
 use super::share::store_staged;
 use super::{Access, Hint, Operation, Setting, Transfer, layout, scalar, vector};
 use crate::trap::{Trap, Trapped};
@@ -17,6 +18,8 @@ pub(crate) struct Flat {
     offset: i64,
     transfer: Transfer,
     hint: Hint,
+    /// Whether it moves plain dwords between registers and global memory.
+    may_stream: bool,
     /// Whether what is loaded goes on to LDS.
     to_lds: bool,
     flat_scratch: Sreg,
@@ -27,18 +30,63 @@ pub(crate) struct Flat {
 impl Flat {
     pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Flat> {
         let target = instruction.target();
+        let (transfer, traits) = (Transfer::of(instruction, setting)?, instruction.traits());
+        let to_lds = traits.has(Traits::LOAD)
+            && (traits.has(Traits::LDS_DMA) || instruction.flag(Field::Lds));
+        let is_global = instruction.encoding() != Encoding::Scratch;
         Some(Flat {
+            may_stream: is_global && transfer.bytes == 4 && !transfer.coherent && !to_lds,
             segment: instruction.encoding(),
             address: vector(instruction, Role::Addr),
             base: scalar(instruction, Role::Base),
             offset: instruction.offset(),
-            transfer: Transfer::of(instruction, setting)?,
+            transfer,
             hint: Hint::default(),
-            to_lds: instruction.traits().has(Traits::LOAD)
-                && (instruction.traits().has(Traits::LDS_DMA) || instruction.flag(Field::Lds)),
+            to_lds,
             flat_scratch: Sreg::of(Register::FLAT_SCRATCH, target)?,
             scratch_is_address: target.is(TargetSet::GFX9),
         })
+    }
+
+    /// The commonest case of all: 64 dwords in a row, in the region that it hit last.
+    #[inline(always)]
+    fn stream(&self, host: impl Rows, wave: &mut Wave, bus: &Bus<'_>) -> Option<()> {
+        /// How far ahead of a load, in dwords, the waves to come are expected to read.
+        const AHEAD: usize = 512;
+        const ROW_BYTES: u32 = 4 * ROW as u32;
+        let register = self.address.filter(|_| self.may_stream && bus.events.is_none())?;
+        let (low, high) = (&wave[register], &wave[register.plus(1)]);
+        let last = low[0].checked_add(4 * (LANES as u32 - 1))?;
+        let starts = [low[0], low[0] + ROW_BYTES, low[0] + 2 * ROW_BYTES, low[0] + 3 * ROW_BYTES];
+        if low[LANES - 1] != last || wave.exec() != u64::MAX || !host.follows(low, starts, 4) {
+            return None;
+        }
+        let origin = match self.base {
+            Some(base) => wave.pair(base),
+            None if host.follows(high, [high[0]; ROWS], 0) => u64::from(high[0]) << 32,
+            None => return None,
+        };
+        let address = origin.wrapping_add(low[0].into()).wrapping_add_signed(self.offset);
+        let (region, at) = bus.map.try_hint(&self.hint, address)?;
+        if at % 4 != 0 || region.length - at < 4 * LANES {
+            return None;
+        }
+        let rows = region.words.cells(at / 4, LANES)?.as_chunks::<ROW>().0;
+        match self.transfer.operation {
+            Operation::Load { into, .. } => {
+                host.prefetch(region.words.host_address(at / 4 + AHEAD));
+                for (cells, values) in rows.iter().zip(wave[into].as_chunks_mut().0) {
+                    host.read_row(cells, values);
+                }
+            }
+            Operation::Store { from, .. } if region.writable => {
+                for (cells, values) in rows.iter().zip(wave[from].as_chunks().0) {
+                    host.write_row(cells, values);
+                }
+            }
+            _ => return None,
+        }
+        Some(())
     }
 
     /// A transfer at each work-item's own offset in scratch memory.
@@ -74,6 +122,15 @@ impl Access for Flat {
 
 per_host! {
     fn run<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        match flat.stream(host, wave, bus) {
+            Some(()) => Ok(()),
+            None => run_rows(flat, wave, bus),
+        }
+    }
+}
+
+per_host! {
+    fn run_rows<host>(flat: &Flat, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         // No region lies in an aperture, so flat addresses can try this way too.
         if let Some(address) = flat.address
             && flat.segment != Encoding::Scratch

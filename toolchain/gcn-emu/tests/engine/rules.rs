@@ -21,6 +21,21 @@ fn out_of_bounds_names_the_element_the_line_and_the_lane() {
     faulty.with("s_nop 0", "s_movk_i32 s30, 4000; v_cmpx_gt_u32 vcc, s30, v1").gives(|i| i % 256);
 }
 
+/// An instruction remembers the region that it hit, which must not spare it any check.
+#[test]
+fn a_second_launch_is_checked_as_the_first() {
+    let mut test = Test::new("global_store_dword v1, v0, s[20:21]").grid(128, 64).unchecked();
+    let kernel = test.kernel();
+    assert!(test.launch(&kernel).0.is_ok());
+    let memory = crate::kernel::buffer(&test.data);
+    let arguments = [gcn_emu::Argument::input(memory.view()); 2];
+    let outcome =
+        kernel.run(&crate::kernel::dispatch(64, 64), &arguments, &test.options, &mut String::new());
+    assert_eq!(outcome.unwrap_err().rule(), Some(Rule::ReadOnly));
+    test.data.pop();
+    assert_eq!(test.launch(&kernel).0.unwrap_err().rule(), Some(Rule::OutOfBounds));
+}
+
 #[test]
 fn out_of_bounds_covers_every_edge() {
     for (body, phrase) in [
