@@ -13,7 +13,7 @@ use proc_macro::TokenStream;
 
 /// Defines GPU kernels in AMD GCN assembly, checked and assembled at compile time.
 ///
-#[doc = include_str!("language.md")]
+#[cfg_attr(not(doctest), doc = include_str!("language.md"))]
 #[proc_macro]
 pub fn gcn_kernel(body: TokenStream) -> TokenStream {
     let (input, tokens) = input::Input::read(body);

@@ -1,4 +1,5 @@
 //! The checks of the table that need only Rust.
 
+mod faults;
 mod reference;
 mod stored;
