@@ -7,7 +7,7 @@ fn the_recorded_bytes_are_llvms() {
     let folder = testdata("assembly");
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let sources: Vec<_> = paths
-        .filter(|path| path.is_file())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "s"))
         .map(|path| std::fs::read_to_string(path).unwrap())
         .collect();
     assert!(sources.len() >= 10);
