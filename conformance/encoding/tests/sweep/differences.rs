@@ -14,6 +14,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("compr", "names each of its two sources twice"),
     ("v_pk_fmac_f16", "does not take `op_sel`"),
     ("v_div_scale", "cannot have `abs`"),
+    ("v_div_scale", "does not take `clamp`"),
     ("atomic", "cannot have `scc`"),
     ("buffer_", "does not take `nt`"),
     ("_f16", "out of range for a"),

@@ -1,9 +1,9 @@
 //! Buffers in the GPU's memory.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::agent::{Block, Place};
-use super::api::call;
+use super::api::{Api, call};
 use super::queue::{Queue, Retiring};
 use crate::backend::Memory;
 use crate::{Error, ErrorKind, Result};
@@ -25,7 +25,7 @@ impl Allocation {
         // SAFETY: the block holds `dwords`, which is at least `size`, the length of `contents`.
         unsafe {
             match contents {
-                Some(bytes) => call!(api, hsa_memory_copy(start, bytes.as_ptr(), size))?,
+                Some(bytes) => copy(api, start, bytes.as_ptr(), size)?,
                 None => call!(api, hsa_amd_memory_fill(start, 0, dwords))?,
             }
         }
@@ -42,8 +42,19 @@ impl Allocation {
         let queue = self.0.queue();
         queue.finish()?;
         // SAFETY: the caller vouches for the ranges, and the copy is over when the call returns.
-        unsafe { call!(queue.agent.api, hsa_memory_copy(to, from, size)) }
+        unsafe { copy(queue.agent.api, to, from, size) }
     }
+}
+
+/// # Safety
+/// Both ranges must be valid.
+unsafe fn copy(api: &Api, to: *mut u8, from: *const u8, size: usize) -> Result<()> {
+    // ROCr does not pin host memory that it finds pinned. So if two copies share a page, the first
+    // to finish takes it away from the other.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    // SAFETY: the caller vouches for the ranges.
+    unsafe { call!(api, hsa_memory_copy(to, from, size)) }
 }
 
 impl Memory for Allocation {

@@ -148,7 +148,10 @@ impl<'s, P: Copy> Matcher<'s, P> {
         let all = self.instruction.opcode().parameters();
         let mut parameters = self.instruction.written_parameters();
         // LLVM 14 and CLRX name the registers that a load into LDS does not write.
-        if terms.len() > parameters.len() && self.instruction.flag(Field::Lds) {
+        if terms.len() > parameters.len()
+            && self.instruction.flag(Field::Lds)
+            && (self.instruction.encoding() == Encoding::Mubuf || self.dialect == Dialect::Clrx)
+        {
             parameters = all;
         }
         let implies_vcc = terms.len() + 1 == parameters.len() && self.may_omit_vcc(terms);

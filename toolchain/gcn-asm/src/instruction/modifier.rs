@@ -23,7 +23,11 @@ impl<P: Copy> Matcher<'_, P> {
                 },
             };
             let Some(index) = self.find_modifier(&self.instruction, name, value.is_some()) else {
-                if is_zero_offset(term) && matches!(self.instruction.encoding(), Encoding::Flat) {
+                let in_order = seen == 0 || !matches!(self.dialect, Dialect::Llvm);
+                if is_zero_offset(term)
+                    && in_order
+                    && matches!(self.instruction.encoding(), Encoding::Flat)
+                {
                     continue;
                 }
                 return self.unexpected(term);

@@ -41,6 +41,16 @@ impl<P: Copy> Matcher<'_, P> {
             }
             return self.wrong_kind(parameter, term.place);
         }
+        if let Value::Neg(inner) = &outer.value
+            && matches!(inner.value, Value::Call("lit", _))
+        {
+            refuse!(
+                self,
+                outer.place,
+                "a minus cannot stand before `lit`",
+                "put it inside".to_owned()
+            );
+        }
         self.has_scalar_source = true;
         let mut number = self.number(term)?;
         if wrappers.neg || wrappers.abs || wrappers.sext {
@@ -100,6 +110,13 @@ impl<P: Copy> Matcher<'_, P> {
         if let Value::Number(_) = term.value {
             return (Wrappers::default(), term);
         }
+        let has_bars = |term: &Term<'_, P>| matches!(term.value, Value::Abs(_));
+        // LLVM forgets a `lit` between bars.
+        let keeps_lit = !match &term.value {
+            Value::Neg(inner) => has_bars(inner),
+            Value::Call(_, inner) => inner.iter().any(has_bars),
+            _ => has_bars(term),
+        };
         let mut peel = |name: &str| {
             term = match &term.value {
                 Value::Neg(inner) if name == "neg" => inner,
@@ -111,8 +128,12 @@ impl<P: Copy> Matcher<'_, P> {
             };
             true
         };
-        let wrappers =
-            Wrappers { sext: peel("sext"), neg: peel("neg"), abs: peel("abs"), lit: peel("lit") };
+        let wrappers = Wrappers {
+            sext: peel("sext"),
+            neg: peel("neg"),
+            abs: peel("abs"),
+            lit: peel("lit") && keeps_lit,
+        };
         (wrappers, term)
     }
 
