@@ -68,10 +68,10 @@ fn main() {
         let project = Project::new(2024, &format!("{dependency}\n{profile}"), target.path());
         project.write("src/lib.rs", "");
         stdout(&mut project.cargo(&["fetch"]));
-        row(
-            &format!("cold build of gcn-runtime, {what}, CPU time"),
-            usage(&project.cargo(&["build", "--quiet"])).cpu,
-        );
+        // Cargo builds a dependency from git or a registry without incremental state.
+        let mut build = project.cargo(&["build", "--quiet"]);
+        build.env("CARGO_INCREMENTAL", "0");
+        row(&format!("cold build of gcn-runtime, {what}, CPU time"), usage(&build).cpu);
         if profile.is_empty() {
             let empty = check(&project, "");
             row("`cargo check` of a crate without a kernel", empty);

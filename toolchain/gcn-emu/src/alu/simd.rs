@@ -97,10 +97,10 @@ macro_rules! kernel {
         match simd::Level::detect().min($level) {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: the host was found to have this level.
-            simd::Level::Avx512 => unsafe { Kernel::specialised(avx512) },
+            simd::Level::Avx512 if cfg!(optimised) => unsafe { Kernel::specialised(avx512) },
             #[cfg(target_arch = "x86_64")]
             // SAFETY: as above.
-            simd::Level::Avx2 => unsafe { Kernel::specialised(avx2) },
+            simd::Level::Avx2 if cfg!(optimised) => unsafe { Kernel::specialised(avx2) },
             _ => Kernel::portable(portable),
         }
     }};

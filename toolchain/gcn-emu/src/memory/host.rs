@@ -19,7 +19,7 @@ macro_rules! per_host {
         #[inline(always)]
         $visibility fn $name($($parameter: $ty),*) $(-> $result)? {
             #[cfg(target_arch = "x86_64")]
-            if $crate::alu::Level::detect() >= $crate::alu::Level::Avx2 {
+            if cfg!(optimised) && $crate::alu::Level::detect() >= $crate::alu::Level::Avx2 {
                 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
                 #[inline(never)]
                 fn avx2($($parameter: $ty),*) $(-> $result)? {
