@@ -19,7 +19,7 @@ pub(crate) struct Console {
     /// Print results as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// short prints each diagnostic as FILE:LINE:COLUMN: error[rule]: text
+    /// short prints each diagnostic as `FILE:LINE:COLUMN: error[rule]: text`
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     message_format: MessageFormat,
     /// When to colour diagnostics
