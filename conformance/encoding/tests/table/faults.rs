@@ -43,7 +43,7 @@ fn an_illegal_line_is_refused_with_its_cause_and_fix() {
     for (target, text, words) in [
         (Gfx900, "v_cndmask_b32 v3, 0x1234567, v6, vcc", "constant bus"),
         (Gfx803, "v_madak_f32 v1, 0x40490fdb, v2, 2.0", "only one literal"),
-        (Gfx900, "v_mad_u32_u24 v1, v2, 4, elsewhere", "elsewhere"),
+        (Gfx900, "v_mad_u32_u24 v1, v2, 4, elsewhere", "no room for a literal"),
         (Gfx90a, "ds_add_u32 v1, v2 gds", "does not take `gds` on gfx90a"),
         (Gfx803, "buffer_load_dword v0, v1, s[0:3], 0 offen offset:4096", "from 0 to 4095"),
         (Gfx900, "global_load_dword v0, v[2:3], off offset:4096", "from -4096 to 4095"),
