@@ -33,6 +33,7 @@ mod image;
 mod kernel;
 mod metadata;
 mod object;
+pub mod sort;
 mod target_id;
 mod validate;
 
