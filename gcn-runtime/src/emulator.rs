@@ -127,7 +127,7 @@ impl Emulator {
         let mut formats = format.map_or_else(|| Format::ALL.to_vec(), |format| vec![format]);
         if format.is_none() {
             formats.retain(|format| format.supports(target));
-            formats.sort_by_key(|&format| format != Format::HsaV4);
+            gcn_object::sort::by_key(&mut formats, |&format| format != Format::HsaV4);
         }
         let info = Info {
             backend: Backend::Emulator,

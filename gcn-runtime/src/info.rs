@@ -127,7 +127,7 @@ impl Info {
             .filter(|binary| binary.target == self.id.target && rank(binary).is_some())
             .collect();
         if self.backend != Backend::Emulator {
-            candidates.sort_by_key(|binary| rank(binary));
+            gcn_object::sort::by_key(&mut candidates, |binary| rank(binary));
         }
         let mut refusal = None;
         for binary in candidates {

@@ -8,23 +8,55 @@ pub(crate) fn closest<S: AsRef<str>>(
     name: &str,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<S> {
-    if name.len() > LONGEST_NAME {
-        return None;
+    let mut search = Search::new(name)?;
+    let mut best = None;
+    for other in candidates {
+        if search.improves_with(other.as_ref()) {
+            best = Some(other);
+        }
     }
-    let lowered = name.to_ascii_lowercase();
-    let reach = (name.len() / 3).clamp(1, 3);
-    let own = letters(name);
-    (candidates.into_iter())
-        .filter(|other| {
-            other.as_ref() != name && other.as_ref().len().abs_diff(name.len()) <= reach
+    best
+}
+
+/// All of the work, apart from [`closest`], which is compiled again for each of its callers.
+struct Search<'a> {
+    name: &'a str,
+    lowered: String,
+    letters: u64,
+    /// The most edits that count as a slip.
+    reach: usize,
+    /// Ties go by name, so that the order of a hash table never shows in a message.
+    best: Option<(usize, String)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(name: &'a str) -> Option<Self> {
+        (name.len() <= LONGEST_NAME).then(|| Search {
+            name,
+            lowered: name.to_ascii_lowercase(),
+            letters: letters(name),
+            reach: (name.len() / 3).clamp(1, 3),
+            best: None,
         })
+    }
+
+    fn improves_with(&mut self, other: &str) -> bool {
         // One edit takes at most one letter out of the set, and puts at most one in.
-        .filter(|other| (letters(other.as_ref()) ^ own).count_ones() as usize <= 2 * reach)
-        .map(|other| (strsim::osa_distance(&lowered, &other.as_ref().to_ascii_lowercase()), other))
-        .filter(|&(distance, _)| distance <= reach && distance < name.len())
-        // Ties go by name, so that the order of a hash table never shows in a message.
-        .min_by(|a, b| (a.0, a.1.as_ref()).cmp(&(b.0, b.1.as_ref())))
-        .map(|(_, other)| other)
+        if other == self.name
+            || other.len().abs_diff(self.name.len()) > self.reach
+            || (letters(other) ^ self.letters).count_ones() as usize > 2 * self.reach
+        {
+            return false;
+        }
+        let distance = strsim::osa_distance(&self.lowered, &other.to_ascii_lowercase());
+        let improves = distance <= self.reach
+            && distance < self.name.len()
+            && self.best.as_ref().is_none_or(|(least, best)| (distance, other) < (*least, best));
+        if improves {
+            self.best = Some((distance, other.to_owned()));
+        }
+        improves
+    }
 }
 
 /// A bit for each letter in a name, whatever its size.
@@ -37,5 +69,5 @@ pub(crate) fn did_you_mean<S: AsRef<str>>(
     name: &str,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<String> {
-    closest(name, candidates).map(|other| format!("did you mean `{}`?", other.as_ref()))
+    Some(format!("did you mean `{}`?", closest(name, candidates)?.as_ref()))
 }

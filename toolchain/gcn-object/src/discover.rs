@@ -7,7 +7,7 @@ use gcn_isa::{Target, TargetSet};
 use crate::error::{ensure, error};
 use crate::{
     Argument, CodeObject, Format, HeaderKind, Image, Kernel, Location, Metadata, RawHeader, Result,
-    Symbol, SymbolKind, TargetId,
+    Symbol, SymbolKind, TargetId, sort,
 };
 
 impl CodeObject {
@@ -27,7 +27,7 @@ impl CodeObject {
             .map(|described| (described.symbol, described.kernel))
             .collect();
         let mut symbols: Vec<_> = object.image.symbols.iter().collect();
-        symbols.sort_by_key(|symbol| symbol.location);
+        sort::by_key(&mut symbols, |symbol| symbol.location);
         for symbol in symbols {
             let name = match (kind, symbol.kind) {
                 (HeaderKind::KernelCode, SymbolKind::Kernel) => Some(symbol.name.as_str()),

@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use gcn_isa::Instruction;
 use gcn_object::{
     Binding, CodeObject, Location, Relocation, RelocationKind, SectionId, SectionKind, SymbolKind,
+    sort,
 };
 
 use super::names::{Label, Names};
@@ -81,7 +82,7 @@ impl<'a> Printer<'a> {
                 printer.data.insert(header, header.after(kind.size() as u64));
             }
         }
-        printer.boundaries.sort_unstable();
+        sort::ascending(&mut printer.boundaries);
         printer
     }
 

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use gcn_isa::{Bank, Target, TargetSet};
 use gcn_object::{
     CodeObject, ExtraSgprs, Format, Header, HeaderField, HeaderKind, Kernel, Location, RawHeader,
-    Relocation, RelocationKind, SectionId, SectionKind,
+    Relocation, RelocationKind, SectionId, SectionKind, sort,
 };
 
 use super::contents::{Block, Printer};
@@ -21,7 +21,7 @@ pub(super) fn print(printer: &mut Printer<'_>) {
     printer.name_targets();
 
     let mut sections: Vec<_> = object.image.sections.iter().enumerate().collect();
-    sections.sort_by_key(|(_, section)| section.kind != SectionKind::Code);
+    sort::by_key(&mut sections, |(_, section)| section.kind != SectionKind::Code);
     let mut names = HashSet::new();
     for (index, section) in sections {
         let flags = match section.kind {

@@ -51,7 +51,7 @@ pub(super) fn build<'a>(context: Context<'a>, function: &'a Function) -> Kernel 
         _ => Survey::default(),
     };
     let mut formats: Vec<_> = plan.binaries.iter().map(|binary| binary.1).collect();
-    formats.sort();
+    gcn_object::sort::ascending(&mut formats);
     formats.dedup();
     let levels = Level::apply(&function.levels, Levels::default());
     let mut build = Build {

@@ -155,7 +155,7 @@ impl Printer<'_> {
             let needs_lit = hole.width == 32 && self.is_source_literal(index);
             found.push((start..last + 1, number, needs_lit));
         }
-        found.sort_by_key(|(range, ..)| range.start);
+        gcn_object::sort::by_key(&mut found, |(range, ..)| range.start);
         let (mut places, mut grown) = (vec![0; open.len()], 0);
         for (range, number, needs_lit) in found {
             let (before, after) = if needs_lit { ("lit(", ")") } else { ("", "") };

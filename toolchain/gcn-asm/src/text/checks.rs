@@ -119,7 +119,7 @@ impl<'o> Assembler<'o> {
             let mut starts: Vec<_> = filled
                 .filter_map(|(id, _)| Some((within(layout.places[id.index()]?)?, id)))
                 .collect();
-            starts.sort_unstable();
+            gcn_object::sort::ascending(&mut starts);
             let Some(&(first, _)) = starts.first() else { continue };
 
             let (mut data, mut hints) = (Vec::new(), Vec::new());

@@ -67,7 +67,7 @@ impl Assembler<'_> {
                 })
             }));
         }
-        lines.sort_by_key(|line| line.location);
+        gcn_object::sort::by_key(&mut lines, |line| line.location);
         lines
     }
 }
@@ -87,6 +87,6 @@ fn moved(lines: &[Line], old: &CodeObject, new: &CodeObject) -> Vec<Line> {
             ..line.clone()
         }));
     }
-    moved.sort_by_key(|line| line.location);
+    gcn_object::sort::by_key(&mut moved, |line| line.location);
     moved
 }

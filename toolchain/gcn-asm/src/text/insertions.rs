@@ -29,7 +29,7 @@ impl Insertions {
         mut due: Vec<(SectionId, usize, Instruction)>,
         sections: &Sections,
     ) -> Insertions {
-        due.sort_by_key(|&(_, row, _)| row);
+        gcn_object::sort::by_key(&mut due, |&(_, row, _)| row);
         let mut plans = FxHashMap::default();
         for (section, row, instruction) in due.into_iter().rev() {
             let old_offsets = || sections[section].rows.iter().map(|row| row.offset).collect();

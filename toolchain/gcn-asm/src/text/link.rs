@@ -213,7 +213,7 @@ impl Assembler<'_> {
             Some((start, start + section.bytes.len() as u64))
         });
         ranges.collect::<Option<Vec<_>>>().is_some_and(|mut ranges| {
-            ranges.sort_unstable();
+            gcn_object::sort::ascending(&mut ranges);
             !ranges.is_empty() && ranges.windows(2).all(|pair| pair[0].1 <= pair[1].0)
         })
     }

@@ -65,7 +65,7 @@ pub fn verify_binary(file: &str, object: &CodeObject, levels: Levels) -> Vec<Dia
             .filter(|(location, _)| location.section == SectionId(index))
             .map(|(location, name)| (location.offset, name.as_str()))
             .collect();
-        names.sort_by_key(|&(start, _)| start);
+        gcn_object::sort::by_key(&mut names, |&(start, _)| start);
         diagnostics.extend(Disassembly { file, code: &code, names, levels }.run(&linked.entries()));
     }
     diagnostics

@@ -84,7 +84,7 @@ pub(super) fn explore(code: &Code<'_>, entry: &Entry<'_>) -> Graph {
 
 fn disjoint(ranges: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut ranges = ranges.to_vec();
-    ranges.sort_unstable_by_key(|range| (range.start, range.end));
+    gcn_object::sort::by_key(&mut ranges, |range| (range.start, range.end));
     ranges.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;
         if overlaps {

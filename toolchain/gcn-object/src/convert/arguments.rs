@@ -3,7 +3,9 @@
 use super::reads::Reads;
 use crate::abi::layout::{align, leading};
 use crate::error::{bail, ensure};
-use crate::{Argument, ArgumentKind, Format, Hidden, Kernel, Pointee, Result, Scalar, ValueType};
+use crate::{
+    Argument, ArgumentKind, Format, Hidden, Kernel, Pointee, Result, Scalar, ValueType, sort,
+};
 
 /// What becomes of a hidden argument.
 enum Fate {
@@ -100,7 +102,7 @@ pub(super) fn describe(
     let mut order: Vec<_> = original.iter().zip(passed).collect();
     block.is_original =
         order.iter().filter(|(a, _)| !a.is_hidden()).is_sorted_by_key(|(a, _)| a.offset);
-    order.sort_by_key(|(argument, _)| argument.offset);
+    sort::by_key(&mut order, |(argument, _)| argument.offset);
     for (argument, passed) in order {
         block.pad_up_to(argument)?;
         if passed { block.add_as_numbers(argument) } else { block.add(argument.clone()) }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::error::{ensure, error};
-use crate::{Image, Location, Relocation, RelocationKind, Result, Section, SectionId, SectionKind};
+use crate::{
+    Image, Location, Relocation, RelocationKind, Result, Section, SectionId, SectionKind, sort,
+};
 
 impl Image {
     /// Gives the sections their addresses, unless some have one, and fills in every reference
@@ -20,7 +22,7 @@ impl Image {
         self.add_address_table(placed);
         if !placed {
             let mut order: Vec<_> = self.sections.iter_mut().collect();
-            order.sort_by_key(|section| section.kind);
+            sort::by_key(&mut order, |section| section.kind);
             let mut end = 0u64;
             for section in order {
                 section.address = end.next_multiple_of(section.alignment);
@@ -58,7 +60,7 @@ impl Image {
     pub(crate) fn by_address(&self) -> Vec<SectionId> {
         let mut ids: Vec<_> = (0..self.sections.len()).map(SectionId).collect();
         ids.retain(|id| !self.sections[id.0].bytes.is_empty());
-        ids.sort_by_key(|id| self.sections[id.0].address);
+        sort::by_key(&mut ids, |id| self.sections[id.0].address);
         ids
     }
 

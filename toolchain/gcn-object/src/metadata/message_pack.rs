@@ -37,7 +37,7 @@ impl Metadata {
             }
             Self::Map(entries) => {
                 let mut entries: Vec<_> = entries.iter().collect();
-                entries.sort_by_key(|(key, _)| key);
+                crate::sort::by_key(&mut entries, |(key, _)| key);
                 _ = encode::write_map_len(buffer, entries.len() as u32);
                 for (key, value) in entries {
                     _ = encode::write_str(buffer, key);

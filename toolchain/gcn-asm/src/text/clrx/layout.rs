@@ -7,7 +7,7 @@ use gcn_isa::TargetSet;
 use gcn_object::{
     Access, Argument, ArgumentKind, CatalystKernel, CloverArgument, CloverKernel, CloverLayout,
     CodeObject, DriverBuild, Format, HeaderKind, Kernel, Location, Metadata, PointerWidth,
-    RawHeader, SectionKind,
+    RawHeader, SectionKind, sort,
 };
 
 use super::header::{Context, Defaults};
@@ -157,7 +157,7 @@ impl Assembler<'_> {
         }
 
         let mut order: Vec<_> = (0..codes.len()).collect();
-        order.sort_by_key(|&index| codes[index].range.start);
+        sort::by_key(&mut order, |&index| codes[index].range.start);
         for pair in order.windows(2) {
             codes[pair[0]].range.end = codes[pair[1]].range.start;
         }

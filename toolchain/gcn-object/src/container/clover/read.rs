@@ -10,7 +10,7 @@ use crate::container::{ELF, hsa, original};
 use crate::error::{bail, ensure, error};
 use crate::{
     CloverLayout, CodeObject, Format, Header, HeaderKind, Kernel, Location, Native, RawHeader,
-    Result, SectionId, SectionKind, UserSgpr, UserSgprs,
+    Result, SectionId, SectionKind, UserSgpr, UserSgprs, sort,
 };
 
 const MAX_KERNELS: u32 = 1 << 14;
@@ -96,7 +96,7 @@ pub(crate) fn read(bytes: &[u8], target: Option<Target>) -> Result<CodeObject> {
     let config = elf.section(CONFIG).map_or(&[][..], |section| &section.bytes);
     let share = config.len() / listed.len().max(1);
     let mut offsets: Vec<_> = listed.iter().map(|kernel| kernel.offset).collect();
-    offsets.sort_unstable();
+    sort::ascending(&mut offsets);
     for (index, entry) in listed.into_iter().enumerate() {
         let by_offset = offsets.partition_point(|&offset| offset < entry.offset);
         let index = if format == Format::CloverOld { by_offset } else { index };

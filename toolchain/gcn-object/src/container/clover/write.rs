@@ -7,7 +7,7 @@ use crate::container::bytes::Writer;
 use crate::container::elf::{ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, SymbolTable};
 use crate::container::original;
 use crate::error::{bail, ensure};
-use crate::{CloverLayout, CodeObject, Format, Kernel, Native, Result, SectionKind};
+use crate::{CloverLayout, CodeObject, Format, Kernel, Native, Result, SectionKind, sort};
 
 pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
     let layout = object.details.clover_layout;
@@ -20,7 +20,7 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
             native,
         ));
     }
-    kernels.sort_by_key(|(kernel, ..)| &kernel.name);
+    sort::by_key(&mut kernels, |(kernel, ..)| &kernel.name);
 
     let mut file = Vec::new();
     file.words(&[kernels.len() as u32]);
@@ -93,7 +93,7 @@ fn inner(object: &CodeObject, mut kernels: Vec<(&Kernel, u32, CloverKernel)>) ->
         .collect();
     // Mesa finds a kernel's registers by the rank of its offset.
     if object.format == Format::CloverOld {
-        kernels.sort_by_key(|&(_, offset, _)| offset);
+        sort::by_key(&mut kernels, |&(_, offset, _)| offset);
     }
     let mut config = Vec::new();
     kernels.iter().for_each(|(.., native)| config.words(native.registers.as_flattened()));

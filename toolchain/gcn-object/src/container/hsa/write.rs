@@ -15,7 +15,7 @@ use crate::error::ensure;
 use crate::metadata::describe;
 use crate::{
     Binding, CodeObject, Format, Image, PointerWidth, RelocationKind, Result, Section, SectionKind,
-    Symbol, SymbolKind,
+    Symbol, SymbolKind, sort,
 };
 
 /// The indices of the sections that come before the image's.
@@ -33,7 +33,9 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
     let most = usize::from(elf::SHN_LORESERVE) - 2 * FIRST_OF_IMAGE;
     ensure!(image.sections.len() <= most, "a code object holds at most {most} sections");
     let mut order: Vec<_> = (0..image.sections.len()).collect();
-    order.sort_by_key(|&index| (image.sections[index].address, image.sections[index].bytes.len()));
+    sort::by_key(&mut order, |&index| {
+        (image.sections[index].address, image.sections[index].bytes.len())
+    });
     let mut indices = vec![0; order.len()];
     for (position, &index) in order.iter().enumerate() {
         indices[index] = (FIRST_OF_IMAGE + position) as u16;
