@@ -27,9 +27,13 @@ pub(crate) fn define(input: &Input, expansion: &Expansion) -> TokenStream {
     let mut output: TokenStream =
         own.iter().map(|constant| item(constant, input.tokens(&constant.prefix))).collect();
     // Two blocks of one module may include the same file, and only glob imports may collide.
-    if let (Some(kernel), false) = (expansion.kernels.first(), included.is_empty()) {
+    if !included.is_empty() {
+        // What the block defines itself tells it from the others.
         let mut hasher = DefaultHasher::new();
-        (&kernel.name, input.tokens(&kernel.conditions).to_string()).hash(&mut hasher);
+        let kernel = expansion.kernels.first();
+        kernel.map(|it| (&it.name, input.tokens(&it.conditions).to_string())).hash(&mut hasher);
+        input.tokens(own.first().map(|it| &it.name)).to_string().hash(&mut hasher);
+        expansion.files.hash(&mut hasher);
         let name = parse(&format!("__gcn_{:x}", hasher.finish()));
         let items: TokenStream =
             included.iter().map(|constant| item(constant, visibility(constant))).collect();

@@ -45,10 +45,10 @@ fn cfg_picks_a_kernel_and_gates_its_errors() {
 
         #[cfg(test)]
         #[kernel(targets = [gfx900])]
-        fn chosen(r#type: u32, device: u8) { s_endpgm }
+        fn chosen(r#type: u32, mut device: u8, _: u8, _: u8) { s_endpgm }
     }
     let names: Vec<_> = chosen::KERNEL.arguments().iter().map(|it| it.name()).collect();
-    assert_eq!(names, ["type", "device"]);
+    assert_eq!(names, ["type", "device", "_2", "_3"]);
 }
 
 #[test]

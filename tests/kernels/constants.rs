@@ -41,12 +41,22 @@ same_as_rust! {
     THIRD: f32 = 1.0 / 3.0;
     SCALED: f32 = THIRD * 1e7 + WORD as f32;
     AS_BITS: u64 = (THIRD as f64).to_bits() + f32::from_bits(0x4000_0000) as u64;
-        TURN: f32 = 2.0 * std::f32::consts::PI + core::f64::consts::LN_2 as f32;
+    STEPWISE: f32 = 16777216.0 + 1.0 + 1.0;
+    UNDER_A_CAST: f32 = (16777216.0 + 1.0 + 1.0) as f32;
+    SIZES: usize = size_of::<[u16; 3]>() + std::mem::size_of::<f64>();
+    NEAR: u32 = WORD.abs_diff(MASK).isqrt() + 3u32.saturating_sub(4) + MASK.is_multiple_of(8) as u32;
+    TURN: f32 = 2.0 * std::f32::consts::PI + core::f64::consts::LN_2 as f32;
     ENDLESS: f32 = f32::NEG_INFINITY;
     SATURATED: u8 = 1e9 as u8;
     CHOSEN: u32 = if WORD > 5 && !(MASK < 3 || THIRD < 0.0) { 1 } else { 2 };
     TABLE: [[i16; 2]; 3] = [[i16::MIN; 2], [1, -1], [b'a' as i16, true as i16]];
     PICKED: i16 = TABLE[1][1] * TABLE.len() as i16;
+}
+
+#[test]
+fn a_block_without_kernels_gives_its_included_constants() {
+    gcn_kernel! { include "tests/kernels/definitions/common.gcn"; }
+    assert_eq!(WAVE, 64);
 }
 
 #[test]

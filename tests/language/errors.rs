@@ -96,7 +96,7 @@ fn in_labels_and_macros() {
         unchecked,
         &[
             ("s_branch dnoe done:", "dnoe: `dnoe` is not defined\nhelp: did you mean `done`?"),
-            ("done: done:", "done: the label `done` is defined twice"),
+            ("done: done:", "done: `done` is defined twice"),
             (
                 "s_branch old if gfx < 9 { old: }",
                 "old: the label `old` stands in a branch that is not taken",
@@ -125,6 +125,40 @@ fn in_labels_and_macros() {
 }
 
 #[test]
+fn rust_that_is_written_by_habit() {
+    check(
+        unchecked,
+        &[
+            ("while gfx < 9 { s_nop 0 } s_endpgm", "while: a kernel's body has no `while`"),
+            ("loop { s_nop 0 }", "loop: a kernel's body has no `loop`"),
+            ("s_nop 0 return;", "return: a kernel's body has no `return`\nhelp: end the wave"),
+            ("let i: vgpr; i += 1; s_endpgm", "i: a kernel has no assignments"),
+            ("let p: vgpr[2]; p[0] = 1;", "p: a kernel has no assignments"),
+            ("macro m(a, b) { } m(1, 2)", "m: `m` is not an instruction\nhelp: a macro is called"),
+            ("macro m(a: u32) { s_nop a } m!(1)", ":: expected `,`, found `:`\nhelp: parameters"),
+            ("for (i, x) in [1, 2] { s_nop i }", "(..): a loop has one variable"),
+            ("let pair = (1, 2);", "(..): there are no tuples"),
+            ("let k: u32 = 4; s_nop k", "u32: `u32` is not a kind of register\nhelp: a name for"),
+            ("let a: vgpr, b: sgpr;", ",: the names of a `let` share one kind"),
+            ("let tile: lds[256];", "256: expected a type, found `256`\nhelp: give the type"),
+            ("if gfx >= 900 { s_nop 0 }", "900: `gfx` is the generation"),
+            ("if gfx == gfx900 { }", "gfx900: `gfx900` is not defined\nhelp: write `target =="),
+            ("s_mov_b64 VCC, 0", "VCC: `VCC` is not defined\nhelp: a register's name is in lower"),
+            ("v_mov_b32 v1, thread_id", "thread_id: `thread_id` is not defined\nhelp: the ids"),
+            ("s_mov_b64 s[4..], 0", "s: this range has no end"),
+        ],
+    );
+    let kernel = "#[kernel(targets = gfx900)] fn k() { s_endpgm }";
+    check(
+        block,
+        &[
+            (&kernel.replace("fn", "unsafe extern \"C\" fn"), "unsafe: a kernel is a plain `fn`"),
+            (&kernel.repeat(2), "k: `k` is defined twice"),
+        ],
+    );
+}
+
+#[test]
 fn in_headers() {
     let kernel = |header: &str| block(&format!("#[kernel({header})] fn k() {{ s_endpgm }}"));
     check(
@@ -145,6 +179,10 @@ fn in_headers() {
             (
                 "targets = [gfx803], formats = [catalyst]",
                 "catalyst: `catalyst` passes arguments too differently",
+            ),
+            (
+                "targets = \"gfx906:xnack-\"",
+                "\"gfx906:xnack-\": unknown target `gfx906:xnack-`\nhelp: name",
             ),
             ("targets = [gfx803], vgprs = 257", "257: `vgprs` is from 0 to 256"),
             (
@@ -240,6 +278,26 @@ fn a_signature_that_disagrees_with_a_file_names_the_argument() {
 }
 
 #[test]
+fn a_key_that_a_files_header_overrules_gets_a_warning() {
+    let kernel = |key: &str| {
+        block(&format!(
+            r#"#[kernel(targets = [gfx803], source = "tests/kernels/files/add.s", {key})]
+            fn add(bias: u8, weights: [f32; 4], x: &[f32], y: &mut [f32], n: u32);"#
+        ))
+    };
+    kernel("vgprs = 4, workgroup_size = 64, ieee = true, denormals = f64, group_ids = x").kernel();
+    check(
+        kernel,
+        &[
+            ("vgprs = 8", "8: this has no effect"),
+            ("ieee = false", "false: this has no effect"),
+            ("denormals = keep", "keep: this has no effect"),
+            ("local_ids = [x, y]", "(..): this has no effect"),
+        ],
+    );
+}
+
+#[test]
 fn gds_in_a_file_needs_a_format_that_declares_it() {
     let kernel = |body: &str| {
         block(&format!("#[kernel(targets = [gfx803], gds = 4)] #[allow(all)] fn k() {{ {body} }}"))
@@ -264,6 +322,19 @@ fn in_included_files() {
             (
                 "const N: u32 = 1;\nmacro m(n) {\n  v_mov_b32 n, 0 }",
                 "m: expected a VGPR\n --> a.gcn:3:13\n3 |   v_mov_b32 n, 0 }",
+            ),
+            (
+                "const N: u32 = 1;\rmacro m(n) { // a\r  v_mov_b32 n, 0 }",
+                "m: expected a VGPR\n --> a.gcn:3:13",
+            ),
+            (
+                "const N: u32 = 1; macro m(n) {\n; wait for the load\n}",
+                "m: LLVM would read the rest",
+            ),
+            ("const N: u32 = 1; macro m(n) {\n; s_nop n\n}", "m: LLVM would read the rest"),
+            (
+                "const N: u32 = 1; macro m(n) { dbg!(v0) ; print it\n}",
+                "m: LLVM would read the rest",
             ),
             ("macro m(n) { ; don't }", "\"a.gcn\": this character has no meaning"),
             ("macro m(n) {", "\"a.gcn\": this delimiter is never closed"),

@@ -61,6 +61,7 @@ fn lets_take_free_aligned_registers_until_their_block_ends() {
         ("let a: vgpr; v_mov_b32 a, v1 if gfx < 7 { v_mov_b32 v2, 0 }", "v_mov_b32 v3, v1"),
         ("let a: vgpr; for i in 1..3 { v_mov_b32 v[i], a }", "v_mov_b32 v1, v3 / v_mov_b32 v2, v3"),
         ("let a: vgpr; v_mov_b32 a, local_id_z", "v_mov_b32 v3, v2"),
+        ("let mut p: sgpr[4]; s_mov_b64 p[2..], p[..2]", "s_mov_b64 s[14:15], s[12:13]"),
         ("let p = s[10:13]; s_mov_b64 p[2:3], p[0..2]", "s_mov_b64 s[12:13], s[10:11]"),
         (
             "let a: lds[u8; 1]; let b: lds[[f32; 2]; 3]; let c: lds[u8; 1]; ds_read_b32 v0, v0 offset:b + c",
@@ -110,6 +111,7 @@ fn loops_and_conditions_run_at_assembly_time() {
             "s_mov_b32 s0, if gfx < 9 { 1 } else { 2 } if gfx == 9 { s_nop 0 }",
             "s_mov_b32 s0, 2 / s_nop 0",
         ),
+        ("for x in [2.5, -1.5].iter() { s_nop x.abs().ceil().powi(2) as u8 }", "s_nop 9 / s_nop 4"),
         ("s_nop LATER const LATER: u32 = 1 << 2;", "s_nop 4"),
     ]);
 }

@@ -18,6 +18,13 @@ pub(super) struct Ident {
     pub(super) span: Span,
 }
 
+impl Ident {
+    pub(super) fn defined_twice(self, first: Ident, tokens: &Tokens) -> Diagnostic {
+        let message = format!("`{}` is defined twice", tokens.names.text(self.symbol));
+        Diagnostic::error(self.span, message).with_note(Some(first.span), "first defined here")
+    }
+}
+
 /// All of one `gcn_kernel!`.
 #[derive(Debug, Default)]
 pub(super) struct Unit {
@@ -52,7 +59,8 @@ pub(super) enum Type {
 #[derive(Debug)]
 pub(super) struct Macro {
     pub(super) name: Ident,
-    pub(super) parameters: Vec<Ident>,
+    /// `None` after a syntax error.
+    pub(super) parameters: Option<Vec<Ident>>,
     pub(super) body: Block,
 }
 
@@ -164,10 +172,18 @@ pub(super) enum StatementKind {
     Block(Block),
     Call(Ident, Vec<Expr>),
     WithLevels(Vec<Level>, Box<Statement>),
-    /// A statement and the `;` after it, which has more tokens to its right.
-    BeforeComment(Box<Statement>, Span),
+    /// A `;` that has more tokens to its right, and the statement that it ends, if any.
+    BeforeComment(Option<Box<Statement>>, Span, Comment),
     /// What a syntax error left.
     Broken,
+}
+
+/// What stands to the right of a `;`, where LLVM would see a comment.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Comment {
+    CodeAfterInstruction,
+    CodeAfterNothing,
+    Prose,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -229,6 +245,10 @@ pub(super) enum ExprKind {
     Index(Box<[Expr; 2]>),
     /// `base[first:last]`.
     Part(Box<[Expr; 3]>),
+    /// `base[first..]`.
+    Tail(Box<[Expr; 2]>),
+    /// `size_of::<T>()`.
+    SizeOf(Box<Type>),
     Call(Ident, Vec<Expr>),
     Method(Box<Expr>, Ident, Vec<Expr>),
     List(Vec<Expr>),

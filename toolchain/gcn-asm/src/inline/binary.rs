@@ -11,7 +11,7 @@ use super::checks::Subject;
 use super::expand::{Expanded, expand};
 use super::header::Settings;
 use super::kernel::Build;
-use super::layout::Layout;
+use super::layout::{Layout, Open};
 use super::listing::list;
 use super::output::{Binary, Patch};
 use super::program::{ItemKind, Program};
@@ -75,7 +75,7 @@ impl Build<'_> {
             }
         };
         let listing = list(&program, &layout, tokens, target);
-        let patches = self.patches(&program, &layout, &bytes, &listing.blanks)?;
+        let patches = self.patches(&layout, &bytes, &listing.blanks)?;
         let (lines, watches) = self.lines.of(&program, &layout);
         let files = self.lines.files.clone();
         Some(Binary {
@@ -93,7 +93,6 @@ impl Build<'_> {
 
     fn patches(
         &mut self,
-        program: &Program,
         layout: &Layout,
         file: &[u8],
         blanks: &[Option<usize>],
@@ -109,18 +108,13 @@ impl Build<'_> {
             ));
             return None;
         };
-        let patch = |((item, hole, value), &in_listing): (&(usize, usize, _), &Option<usize>)| {
-            let hole = &program.items[*item].holes[*hole];
-            let bit = 8 * (start + layout.offsets[*item]) + hole.bit;
-            let token = self.context.callers_tokens(hole.span)[1];
-            Patch {
-                value: Clone::clone(value),
-                token,
-                range: hole.range,
-                bit,
-                width: hole.width,
-                in_listing,
-            }
+        let patch = |(Open { offset, hole, value }, &in_listing): (&Open, &Option<usize>)| Patch {
+            value: value.clone(),
+            token: self.context.callers_tokens(hole.span)[1],
+            range: hole.range,
+            bit: 8 * (start + offset) + hole.bit,
+            width: hole.width,
+            in_listing,
         };
         Some(layout.open.iter().zip(blanks).map(patch).collect())
     }

@@ -166,11 +166,8 @@ impl Subject<'_> {
 
     /// Reports a breach of a rule by the header, unless the kernel allows the rule.
     fn raise(&self, rule: Rule, diagnostic: Diagnostic, report: &mut Report) {
-        if let Some(severity) = self.origin.levels.severity(rule, rule.level()) {
-            report.add_as(
-                Diagnostic { severity, rule: Some(rule.name()), ..diagnostic },
-                String::new(),
-            );
+        if let Some(breach) = self.origin.breach(rule, rule.level(), diagnostic) {
+            report.add_as(breach, String::new());
         }
     }
 

@@ -2,13 +2,14 @@
 
 use gcn_check::{Code, Entry, Linked, Rule, Rules, Usage};
 use gcn_isa::{Instruction, Target};
-use gcn_object::{CodeObject, Feature, Format, Kernel};
+use gcn_object::{CodeObject, Feature, Format, Kernel, TargetId};
 
 use super::Diagnostic;
 use super::checks::{Subject, needs_gds, undeclarable_gds};
 use super::header::Settings;
 use super::kernel::Build;
 use super::output::{Binary, Line};
+use super::report::gist;
 use super::token::Span;
 use crate::text::{self, Assembly, Dialect, Options, Output, Source};
 
@@ -64,36 +65,19 @@ impl Build<'_> {
             return None;
         }
         let (entry, id) = (self.entry_state(target, format, settings), settings.id(target, format));
-        let options = self.options(target, format, settings, &entry);
-        let header = |usage: &Usage| {
-            let mut kernel = entry.clone();
-            settings.count(&mut kernel.header, id, usage, 0);
-            Ok(kernel)
-        };
-        let mut assembly = text::assemble_kernel(source.clone(), &options, self.name, &header);
+        let assembly = self.read(source, id, format, settings, &entry);
         self.is_exhausted = assembly.stopped;
-        if assembly.output.is_none() && !assembly.stopped && format != Format::HsaV4 {
-            // A kernel without metadata can be converted once the signature has given it arguments.
-            let options = Options { format: Some(Format::HsaV4), ..options };
-            let plain = text::assemble_kernel(source.clone(), &options, self.name, &header);
-            if self.kernel_in(plain.output.as_ref()).is_some_and(|kernel| kernel.arguments_unknown)
-            {
-                assembly = plain;
-            } else if plain.output.is_some() {
-                for general in assembly.diagnostics.iter_mut().filter(|it| it.place.is_none()) {
-                    general.help.get_or_insert(
-                        "write `formats = [hsa]` to do without this binary".to_owned(),
-                    );
-                }
-            }
-        }
         let output = self.take_output(assembly, span)?;
         let kernel = self.kernel_in(Some(&output))?.clone();
         let Output { mut bytes, object, is_body, lines, .. } = output;
         let mut object = object?;
         if !is_body {
             self.reads_offset = true;
-            self.check_keys(settings, &kernel, target);
+            for span in settings.overruled(&entry, &kernel, target) {
+                let message = "this has no effect, since the file has a header of its own";
+                let help = "remove the key, or change the file";
+                self.report.add(Diagnostic::warning(span, message).with_help(help.to_owned()));
+            }
         }
         if kernel.arguments_unknown {
             let written =
@@ -120,20 +104,7 @@ impl Build<'_> {
         if !format.declares_gds() && uses_gds(&object, built) {
             self.report.add(undeclarable_gds(span, format));
         }
-        // Conversion puts at most a prologue before the code.
-        let prologue = built.code_size.saturating_sub(kernel.code_size);
-        let own = lines.iter().filter(|line| {
-            line.location.section == kernel.entry.section && line.location >= kernel.entry
-        });
-        let lines = own
-            .map(|line| {
-                [
-                    (prologue + line.location.offset - kernel.entry.offset) as u32,
-                    self.lines.file(&line.file),
-                    line.line,
-                ]
-            })
-            .collect();
+        let lines = self.lines.of_text(&lines, &kernel, built);
         Some(Binary {
             target,
             format,
@@ -145,6 +116,40 @@ impl Build<'_> {
             lines,
             watches: Vec::new(),
         })
+    }
+
+    /// Assembles the source, as the body of `entry` unless it declares the kernel itself.
+    fn read(
+        &self,
+        source: &Source,
+        id: TargetId,
+        format: Format,
+        settings: &Settings,
+        entry: &Kernel,
+    ) -> Assembly {
+        let options = self.options(id.target, format, settings, entry);
+        let header = |usage: &Usage| {
+            let mut kernel = entry.clone();
+            settings.count(&mut kernel.header, id, usage, 0);
+            Ok(kernel)
+        };
+        let mut assembly = text::assemble_kernel(source.clone(), &options, self.name, &header);
+        if assembly.output.is_none() && !assembly.stopped && format != Format::HsaV4 {
+            // A kernel without metadata can be converted once the signature has given it arguments.
+            let options = Options { format: Some(Format::HsaV4), ..options };
+            let plain = text::assemble_kernel(source.clone(), &options, self.name, &header);
+            if self.kernel_in(plain.output.as_ref()).is_some_and(|kernel| kernel.arguments_unknown)
+            {
+                assembly = plain;
+            } else if plain.output.is_some() {
+                for general in assembly.diagnostics.iter_mut().filter(|it| it.place.is_none()) {
+                    general.help.get_or_insert(
+                        "write `formats = [hsa]` to do without this binary".to_owned(),
+                    );
+                }
+            }
+        }
+        assembly
     }
 
     fn kernel_in<'o>(&self, output: Option<&'o Output>) -> Option<&'o Kernel> {
@@ -186,7 +191,7 @@ impl Build<'_> {
         assembly.includes.into_iter().for_each(|path| self.depend_on(path));
         for inner in assembly.diagnostics {
             let place = inner.place.as_ref().map(ToString::to_string).unwrap_or_default();
-            let kind = place + &self.report.gist(&inner.message);
+            let kind = place + &gist(&inner.message);
             let outer = Diagnostic::new(inner.severity, Some(span), inner.to_string());
             self.report.add_as(Diagnostic { rule: inner.rule, ..outer }, kind);
         }
@@ -207,9 +212,7 @@ impl Build<'_> {
             kernel.lay_out(object.format, self.signature.passed.clone(), false);
             (kernel.kernarg_size, kernel.arguments_unknown) =
                 (kernel.kernarg_size.max(declared), false);
-            if let Some((size, _)) = settings.workgroup {
-                kernel.require_workgroup(size);
-            }
+            settings.limit_workgroup(kernel);
         }
         if object.format != format {
             object = object.convert(format)?;
@@ -217,32 +220,6 @@ impl Build<'_> {
             object.details.driver_build = settings.driver_build;
         }
         Ok(object)
-    }
-
-    /// Warns of the keys that a file's own header overrules.
-    fn check_keys(&mut self, settings: &Settings, kernel: &Kernel, target: Target) {
-        let header = &kernel.header;
-        let counts = [
-            (settings.sgprs, header.sgprs.into()..=header.allocated_sgprs(target).into()),
-            (settings.vgprs, header.vgprs.into()..=header.allocated_vgprs(target).into()),
-            (settings.agprs, header.agprs.into()..=header.allocated_agprs(target).into()),
-            (settings.lds, header.lds..=header.lds),
-            (settings.gds, header.gds..=header.gds),
-            (settings.scratch, header.scratch..=header.scratch),
-        ];
-        let counts = counts
-            .into_iter()
-            .filter_map(|(given, own)| given.filter(|it| !own.contains(&it.0)).map(|it| it.1));
-        let workgroup = settings
-            .workgroup
-            .filter(|it| kernel.required_workgroup != Some(it.0) && !kernel.arguments_unknown);
-        for span in counts.chain(workgroup.map(|it| it.1)) {
-            let warning = Diagnostic::warning(
-                span,
-                "this has no effect, since the file has a header of its own",
-            );
-            self.report.add(warning.with_help("remove the key, or change the file".to_owned()));
-        }
     }
 }
 

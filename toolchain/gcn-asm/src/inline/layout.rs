@@ -22,10 +22,17 @@ pub(super) struct Layout {
     pub(super) hints: Vec<(usize, Hint)>,
     /// Each label's offset, by its number.
     pub(super) labels: Vec<Option<usize>>,
-    /// What is left to rustc: the index of the item, that of its hole, and the value.
-    pub(super) open: Vec<(usize, usize, RustValue)>,
+    pub(super) open: Vec<Open>,
     /// The items whose holes could not be filled.
     pub(super) faults: Vec<(usize, Diagnostic)>,
+}
+
+/// A hole that is left to rustc.
+pub(super) struct Open {
+    /// The offset of its item.
+    pub(super) offset: usize,
+    pub(super) hole: Hole,
+    pub(super) value: RustValue,
 }
 
 /// An instruction that every target has, with this immediate.
@@ -62,9 +69,14 @@ impl Layout {
             }
         }
         for index in with_holes {
-            for (number, hole) in program.items[index].holes.iter().enumerate() {
-                match layout.fill(hole, layout.offsets[index], program, tokens) {
-                    Ok(open) => layout.open.extend(open.map(|value| (index, number, value))),
+            let offset = layout.offsets[index];
+            for hole in &program.items[index].holes {
+                match layout.fill(hole, offset, program, tokens) {
+                    Ok(open) => layout.open.extend(open.map(|value| Open {
+                        offset,
+                        hole: hole.clone(),
+                        value,
+                    })),
                     Err(fault) => layout.faults.push((index, *fault)),
                 }
             }

@@ -32,7 +32,7 @@ impl Tokens {
             let rest = &text[at..];
             let length = match length_of(first, rest) {
                 Ok(length) => length,
-                Err(message) => return Err(self.fault(file, at, first, message)),
+                Err(message) => return Err(self.fault(file, at, first, &message)),
             };
             let (token, origin) = (&rest[..length], Origin::File(file, at..at + length));
             match first {
@@ -97,18 +97,18 @@ fn spacing(mark: char, rest: &str) -> Spacing {
 }
 
 /// The length of the token, space or comment that `text` starts with.
-fn length_of(first: char, text: &str) -> Result<usize, &'static str> {
+fn length_of(first: char, text: &str) -> Result<usize, String> {
     match first {
         '/' if text.starts_with("//") => Ok(text.find('\n').unwrap_or(text.len())),
         '/' if text.starts_with("/*") => {
-            block_comment(text.as_bytes()).ok_or("this comment is never closed")
+            block_comment(text.as_bytes()).ok_or_else(|| "this comment is never closed".into())
         }
-        '"' => string(text.as_bytes()).ok_or("this string is never closed"),
+        '"' => string(text.as_bytes()).ok_or_else(|| "this string is never closed".into()),
         '0'..='9' => Ok(number(text.as_bytes())),
         _ if is_word(first) => Ok(text.find(|c| !is_word(c)).unwrap_or(text.len())),
         _ if is_space(first) => Ok(text.find(|c| !is_space(c)).unwrap_or(text.len())),
         _ if MARKS.contains(first) || "()[]{}".contains(first) => Ok(1),
-        _ => Err("this character has no meaning outside a comment or a string"),
+        _ => Err(format!("this character has no meaning outside a comment or a string: {first:?}")),
     }
 }
 

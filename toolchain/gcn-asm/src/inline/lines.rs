@@ -1,10 +1,13 @@
 //! The table that leads the emulator from an instruction back to its line.
 
+use gcn_object::Kernel;
+
 use super::Context;
 use super::layout::Layout;
 use super::output::{Line, Watch};
 use super::program::{ItemKind, Program};
 use super::token::Span;
+use crate::text;
 
 /// The lines of one kernel's statements. Asking the compiler is slow, so its binaries share them.
 pub(super) struct Lines<'a> {
@@ -19,7 +22,7 @@ impl<'a> Lines<'a> {
         Lines { context, files: Vec::new(), known: vec![None; context.tokens.kinds.len()] }
     }
 
-    pub(super) fn file(&mut self, name: &str) -> u32 {
+    fn file(&mut self, name: &str) -> u32 {
         let index = self.files.iter().position(|file| file == name).unwrap_or_else(|| {
             self.files.push(name.to_owned());
             self.files.len() - 1
@@ -38,6 +41,27 @@ impl<'a> Lines<'a> {
             }
         };
         [offset as u32, file, line]
+    }
+
+    /// The lines of a file's kernel, `written`, in the binary that has it as `built`.
+    pub(super) fn of_text(
+        &mut self,
+        lines: &[text::Line],
+        written: &Kernel,
+        built: &Kernel,
+    ) -> Vec<[u32; 3]> {
+        // Conversion puts at most a prologue before the code.
+        let (prologue, entry) = (built.code_size.saturating_sub(written.code_size), written.entry);
+        let is_own =
+            |line: &&text::Line| line.location.section == entry.section && line.location >= entry;
+        let row = |line: &text::Line| {
+            [
+                (prologue + line.location.offset - entry.offset) as u32,
+                self.file(&line.file),
+                line.line,
+            ]
+        };
+        lines.iter().filter(is_own).map(row).collect()
     }
 
     pub(super) fn of(&mut self, program: &Program, layout: &Layout) -> (Vec<[u32; 3]>, Vec<Watch>) {

@@ -48,12 +48,8 @@ impl Build<'_> {
         kernel: &Kernel,
         lines: &[Line],
     ) -> Vec<Diagnostic> {
-        let Some(severity) = self.origin.levels.severity(Rule::ReadOnly, Rule::ReadOnly.level())
-        else {
-            return Vec::new();
-        };
         // The same code is checked in the format that it was written for.
-        if kernel.original.is_some() {
+        if kernel.original.is_some() || !self.origin.levels.checked().has(Rule::ReadOnly) {
             return Vec::new();
         }
         let linked = Linked::new(object, kernel.entry.section, &[], &[]);
@@ -91,9 +87,9 @@ impl Build<'_> {
                 "`{}` is a shared slice, and {place} stores through it",
                 declared.argument.name
             );
-            let error = Diagnostic::new(severity, Some(declared.span), message)
+            let error = Diagnostic::error(declared.span, message)
                 .with_help(format!("declare it as `&mut [{}]`", declared.argument.type_name));
-            errors.push(Diagnostic { rule: Some(Rule::ReadOnly.name()), ..error });
+            errors.extend(self.origin.breach(Rule::ReadOnly, Rule::ReadOnly.level(), error));
         }
         errors
     }

@@ -2,6 +2,7 @@
 
 use gcn_isa::{Bank, Opcode, Register, Traits};
 
+use super::abi::BuiltIn;
 use crate::instruction::{self, Shape};
 
 /// A word or a literal, by its number in [`Names`].
@@ -88,6 +89,7 @@ fn is_reserved(register: Register) -> bool {
 struct Name {
     text: Box<str>,
     role: Role,
+    built_in: Option<BuiltIn>,
     /// The name before it in the same bucket.
     previous: Option<Symbol>,
 }
@@ -129,19 +131,23 @@ impl Names {
             next = name.previous;
         }
         let symbol = Symbol(self.names.len() as u32);
-        let role = if matches!(text.as_bytes(), [b'0'..=b'9' | b'"', ..]) {
-            Role::Other
-        } else {
-            Role::of(text)
-        };
-        self.names.push(Name { text: text.into(), role, previous });
+        let is_literal = matches!(text.as_bytes(), [b'0'..=b'9' | b'"', ..]);
+        let role = if is_literal { Role::Other } else { Role::of(text) };
+        let is_free = !matches!(role, Role::Register(_) | Role::Mnemonic(_)) && !is_literal;
+        let built_in = if is_free { BuiltIn::named(text) } else { None };
+        self.names.push(Name { text: text.into(), role, built_in, previous });
         self.buckets[bucket] = Some(symbol);
         symbol
     }
 
     /// Adds the contents of a string. They get a symbol of their own, which no word shares.
     pub(super) fn add_string(&mut self, text: &str) -> Symbol {
-        self.names.push(Name { text: text.into(), role: Role::Other, previous: None });
+        self.names.push(Name {
+            text: text.into(),
+            role: Role::Other,
+            built_in: None,
+            previous: None,
+        });
         Symbol(self.names.len() as u32 - 1)
     }
 
@@ -151,6 +157,11 @@ impl Names {
 
     pub(super) fn role(&self, symbol: Symbol) -> Role {
         self.names[symbol.0 as usize].role
+    }
+
+    /// What the word means where nothing declares it.
+    pub(super) fn built_in(&self, symbol: Symbol) -> Option<BuiltIn> {
+        self.names[symbol.0 as usize].built_in
     }
 
     pub(super) fn len(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gcn_check::{Hint, Rule};
+use gcn_check::{Hint, Level, Rule};
 use gcn_isa::{Instruction, Register};
 
 use super::Diagnostic;
@@ -53,6 +53,14 @@ pub(super) struct Origin {
     pub(super) levels: Levels,
 }
 
+impl Origin {
+    /// The diagnostic as a breach of a rule, unless the rule is allowed here.
+    pub(super) fn breach(&self, rule: Rule, level: Level, found: Diagnostic) -> Option<Diagnostic> {
+        let severity = self.levels.severity(rule, level)?;
+        Some(Diagnostic { severity, rule: Some(rule.name()), ..found })
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Item {
     pub(super) kind: ItemKind,
@@ -93,6 +101,13 @@ pub(super) struct Hole {
     pub(super) branch: Option<crate::instruction::Slot>,
 }
 
+const IN_CALL: &str = "in this call of";
+
+/// Whether the note is one of [`Program::calls`].
+pub(super) fn is_call(note: &Note<Span>) -> bool {
+    note.message.starts_with(IN_CALL)
+}
+
 impl Program {
     /// The macro calls that led to `origin`, innermost first.
     pub(super) fn calls(&self, origin: &Origin, tokens: &Tokens) -> Vec<Note<Span>> {
@@ -103,7 +118,7 @@ impl Program {
         {
             // A macro that calls itself would fill the screen.
             if notes.iter().all(|note| note.place != Some(name.span)) {
-                let message = format!("in this call of `{}!`", tokens.names.text(name.symbol));
+                let message = format!("{IN_CALL} `{}!`", tokens.names.text(name.symbol));
                 notes.push(Note { message, place: Some(name.span) });
             }
         }

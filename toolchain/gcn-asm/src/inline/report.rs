@@ -7,10 +7,11 @@ use gcn_isa::Target;
 use gcn_object::Format;
 
 use super::limits::MESSAGES;
-use super::output::{Line, Message};
-use super::token::{Origin, Span};
+use super::output::Message;
+use super::program::is_call;
+use super::token::Span;
 use super::{Context, Diagnostic};
-use crate::{Note, Place};
+use crate::Note;
 
 type Pair = (Target, Format);
 
@@ -33,19 +34,8 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn add(&mut self, diagnostic: Diagnostic) {
-        let gist = self.gist(&diagnostic.message);
+        let gist = gist(&diagnostic.message);
         self.add_as(diagnostic, gist);
-    }
-
-    /// What a message has in common with its repeats for other binaries and loop rounds.
-    pub(super) fn gist(&self, message: &str) -> String {
-        let mut message = self
-            .binary
-            .map_or(message.to_owned(), |(target, _)| message.replace(target.name(), ""));
-        for format in Format::ALL {
-            message = message.replace(format.name(), "");
-        }
-        message.replace(|c: char| c.is_ascii_digit(), "")
     }
 
     pub(super) fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
@@ -100,12 +90,16 @@ impl Report {
     }
 }
 
+/// What a message has in common with its repeats for other binaries and loop rounds.
+pub(super) fn gist(message: &str) -> String {
+    let targets = Target::ALL.iter().map(|target| target.name());
+    let names = targets.chain(Format::ALL.iter().map(|format| format.name()));
+    let message = names.fold(message.to_owned(), |message, name| message.replace(name, ""));
+    message.replace(|c: char| c.is_ascii_digit(), "")
+}
+
 fn outermost_call(diagnostic: &Diagnostic) -> Option<Span> {
-    diagnostic
-        .notes
-        .last()
-        .filter(|note| note.message.starts_with("in this call"))
-        .and_then(|note| note.place)
+    diagnostic.notes.last().filter(|note| is_call(note)).and_then(|note| note.place)
 }
 
 impl Entry {
@@ -134,12 +128,9 @@ impl Entry {
             shown = shown.with_note(None, format!("this concerns {which}"));
         }
         // What stands in an included file is shown on the call that led there, or on the `include`.
-        let mut spans = place.into_iter().chain(
-            notes
-                .iter()
-                .filter(|note| note.message.starts_with("in this call"))
-                .filter_map(|note| note.place),
-        );
+        let mut spans = place
+            .into_iter()
+            .chain(notes.iter().filter(|note| is_call(note)).filter_map(|note| note.place));
         let span = spans.find(|span| context.in_file(*span).is_none()).or(place);
         Message {
             severity,
@@ -168,56 +159,4 @@ fn concerned(some: &[Pair], all: &[Pair], always: bool) -> Option<String> {
     names.retain(|name| seen.insert(name.clone()));
     let last = names.pop()?;
     Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
-}
-
-impl Context<'_> {
-    /// The place of tokens that lie in an included file.
-    fn in_file(&self, span: Span) -> Option<Place> {
-        let Origin::File(file, first) = &self.tokens.origins[span.first as usize] else {
-            return None;
-        };
-        let end = match &self.tokens.origins[span.last as usize] {
-            Origin::File(other, last) if other == file => last.end,
-            _ => first.end,
-        };
-        let file = &self.tokens.files[*file];
-        let (line, start) = file.line_at(first.start);
-        let text = file.text[start..].lines().next().unwrap_or_default();
-        let span = first.start - start..(end - start).min(text.len());
-        Some(Place { file: file.name.clone(), line, text: text.to_owned(), span })
-    }
-
-    pub(super) fn line(&self, span: Span) -> Option<Line> {
-        match &self.tokens.origins[span.first as usize] {
-            Origin::Caller(token) => self.caller.line(*token),
-            Origin::File(file, bytes) => {
-                let file = &self.tokens.files[*file];
-                Some(Line { file: file.name.clone(), number: file.line_at(bytes.start).0 })
-            }
-        }
-    }
-
-    /// Quotes the caller's tokens with their line. A second span would count as a second error.
-    fn cite(&self, span: Span, home: Option<&str>) -> String {
-        let quoted = self.tokens.quote(span);
-        match self.line(span) {
-            Some(line) if Some(line.file.as_str()) == home => {
-                format!("`{quoted}`, line {}", line.number)
-            }
-            Some(line) => format!("`{quoted}`, {}:{}", line.file, line.number),
-            None => format!("`{quoted}`"),
-        }
-    }
-
-    /// The first and the last of the caller's tokens that stand for `span`.
-    pub(super) fn callers_tokens(&self, span: Span) -> [super::TokenId; 2] {
-        [span.first, span.last].map(|mut index| {
-            loop {
-                match &self.tokens.origins[index as usize] {
-                    Origin::Caller(token) => break *token,
-                    Origin::File(file, _) => index = self.tokens.files[*file].included_at.first,
-                }
-            }
-        })
-    }
 }

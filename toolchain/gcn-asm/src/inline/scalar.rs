@@ -28,7 +28,7 @@ const ALL: &[(&str, Scalar)] = &[
     ("u16", scalar(Family::Unsigned, 16)),
     ("u32", Scalar::U32),
     ("u64", Scalar::U64),
-    ("usize", Scalar { is_size: true, ..Scalar::U64 }),
+    ("usize", Scalar::USIZE),
     ("i8", scalar(Family::Signed, 8)),
     ("i16", scalar(Family::Signed, 16)),
     ("i32", scalar(Family::Signed, 32)),
@@ -45,6 +45,7 @@ impl Scalar {
     pub(super) const U8: Scalar = scalar(Family::Unsigned, 8);
     pub(super) const U32: Scalar = scalar(Family::Unsigned, 32);
     pub(super) const U64: Scalar = scalar(Family::Unsigned, 64);
+    pub(super) const USIZE: Scalar = Scalar { is_size: true, ..Scalar::U64 };
     pub(super) const F32: Scalar = scalar(Family::Float, 32);
     pub(super) const F64: Scalar = scalar(Family::Float, 64);
 

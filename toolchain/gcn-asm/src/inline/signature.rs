@@ -49,12 +49,15 @@ impl Signature {
         formats: &[Format],
     ) -> Signature {
         let mut declared: Vec<Declared> = Vec::new();
-        for parameter in parameters {
+        for (index, parameter) in parameters.iter().enumerate() {
             let mut new = Declared::new(evaluator, parameter);
-            if declared.iter().any(|other| other.symbol == new.symbol) {
+            let spare = || Piece::Text(format!("__gcn_{index}"));
+            if new.argument.name == "_" {
+                (new.argument.name, new.argument.ident) = (format!("_{index}"), spare());
+            } else if declared.iter().any(|other| other.symbol == new.symbol) {
                 let message = format!("the kernel has two arguments named `{}`", new.argument.name);
                 evaluator.diagnostics.push(Diagnostic::error(parameter.name.span, message));
-                new.argument.ident = Piece::Text("_".to_owned());
+                new.argument.ident = spare();
             }
             declared.push(new);
         }

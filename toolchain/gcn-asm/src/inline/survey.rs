@@ -36,8 +36,6 @@ struct Surveyor<'a> {
     scopes: Scopes<Meaning<'a>>,
     /// A macro says nothing new when it is called with the same arguments' names again.
     visited: std::collections::HashSet<(u32, Vec<Option<usize>>)>,
-    /// The undeclared words that have been looked up, by symbol.
-    built_ins: Vec<Option<Option<BuiltIn>>>,
     depth: u32,
     statements: u64,
     survey: Survey,
@@ -49,13 +47,11 @@ impl Survey {
         parameters: &'a [Parameter],
         body: &'a Block,
     ) -> Survey {
-        let symbols = context.tokens.names.len();
         let mut surveyor = Surveyor {
             context,
             parameters,
-            scopes: Scopes::new(symbols),
+            scopes: Scopes::new(context.tokens.names.len()),
             visited: Default::default(),
-            built_ins: vec![None; symbols],
             depth: 0,
             statements: 0,
             survey: Survey::default(),
@@ -148,10 +144,13 @@ impl<'a> Surveyor<'a> {
             }
             StatementKind::Block(block) => self.block(block),
             StatementKind::Call(name, arguments) => self.call(*name, arguments),
-            StatementKind::WithLevels(_, inner) | StatementKind::BeforeComment(inner, _) => {
+            StatementKind::WithLevels(_, inner) | StatementKind::BeforeComment(Some(inner), ..) => {
                 self.statement(inner)
             }
-            StatementKind::Label(_) | StatementKind::Constant(_) | StatementKind::Broken => {}
+            StatementKind::Label(_)
+            | StatementKind::Constant(_)
+            | StatementKind::BeforeComment(None, ..)
+            | StatementKind::Broken => {}
         }
     }
 
@@ -173,14 +172,8 @@ impl<'a> Surveyor<'a> {
         let Some(id) = found else { return };
         let Meaning::Macro(definition) = self.scopes[id] else { return };
         // One that is defined in another macro also sees that one's arguments.
-        let is_global = self
-            .context
-            .globals
-            .unit
-            .items
-            .macros
-            .as_ptr_range()
-            .contains(&std::ptr::from_ref(definition));
+        let globals = self.context.globals.unit.items.macros.as_ptr_range();
+        let is_global = globals.contains(&std::ptr::from_ref(definition));
         let key = (definition.name.span.first, named.clone());
         if !self.visited.insert(key.clone()) {
             return;
@@ -188,7 +181,7 @@ impl<'a> Surveyor<'a> {
         let kernel = self.scopes.kernel;
         self.scopes.kernel = kernel.or(Some(self.scopes.current));
         self.scopes.enter(self.scopes.scope_of(id));
-        for (parameter, argument) in definition.parameters.iter().zip(named) {
+        for (parameter, argument) in definition.parameters.iter().flatten().zip(named) {
             self.scopes.declare(parameter.symbol, Space::Value, Meaning::Value(argument));
         }
         self.block(&definition.body);
@@ -207,12 +200,9 @@ impl<'a> Surveyor<'a> {
         }
     }
 
-    fn built_in(&mut self, symbol: Symbol) -> Option<BuiltIn> {
-        if self.scopes.find(symbol, Space::Value).is_some() {
-            return None;
-        }
-        let text = self.context.tokens.names.text(symbol);
-        *self.built_ins[symbol.0 as usize].get_or_insert_with(|| BuiltIn::named(text))
+    fn built_in(&self, symbol: Symbol) -> Option<BuiltIn> {
+        let built_in = self.context.tokens.names.built_in(symbol)?;
+        self.scopes.find(symbol, Space::Value).is_none().then_some(built_in)
     }
 
     fn expressions(&mut self, mut all: &'a [Expr]) {
@@ -255,6 +245,7 @@ impl<'a> Surveyor<'a> {
             }
             ExprKind::Binary(_, pair)
             | ExprKind::Index(pair)
+            | ExprKind::Tail(pair)
             | ExprKind::Repeat(pair)
             | ExprKind::Range { bounds: pair, .. } => self.expressions(&**pair),
             ExprKind::Choice(parts) => self.expressions(&**parts),

@@ -67,7 +67,6 @@ impl Value {
             Value::Array(_) => "an array",
             Value::Range(_) => "a range",
             Value::Register(_) => "a register",
-
             Value::Neg(_) | Value::Abs(_) | Value::Call(..) => "an operand with a modifier",
             Value::Word(_) | Value::Bank(..) => "a name",
             Value::Late(late) if late.needs_rustc => "a value that only rustc knows",

@@ -85,12 +85,7 @@ impl<'a> Evaluator<'a> {
                 Some(
                     Meaning::Constant(Constant { name: first, .. })
                     | Meaning::Macro(Macro { name: first, .. }),
-                ) => {
-                    let message =
-                        format!("`{}` is defined twice", self.tokens.names.text(name.symbol));
-                    let error = Diagnostic::error(name.span, message);
-                    self.diagnostics.push(error.with_note(Some(first.span), "first defined here"));
-                }
+                ) => self.diagnostics.push(name.defined_twice(*first, self.tokens)),
                 _ => self.scopes.declare(name.symbol, space, meaning),
             }
         }

@@ -25,7 +25,21 @@ impl<'a> Evaluator<'a> {
             }
             (other, _) => return self.mismatch("an integer", &other, first.span),
         };
-        let length = match &whole {
+        self.part(whole, base, [start, end], is_range, span)
+    }
+
+    /// `base[first..]`.
+    pub(super) fn tail(&mut self, base: &'a Expr, first: &'a Expr, span: Span) -> Outcome<Value> {
+        let (whole, start) = (self.value(base)?, self.integer(first)?);
+        if let Value::Bank(..) = whole {
+            return fail_with(span, "this range has no end", "name the last register too");
+        }
+        let last = self.length_of(&whole, base)? - 1;
+        self.part(whole, base, [start, last.max(start)], true, span)
+    }
+
+    fn length_of(&self, whole: &Value, base: &Expr) -> Outcome<i128> {
+        Ok(match whole {
             Value::Bank(bank, _) => bank.capacity() as i128,
             Value::Register(register) => register.count() as i128,
             Value::Array(elements) => elements.len() as i128,
@@ -37,7 +51,18 @@ impl<'a> Evaluator<'a> {
                 );
             }
             other => return self.mismatch("registers or an array", other, base.span),
-        };
+        })
+    }
+
+    fn part(
+        &mut self,
+        whole: Value,
+        base: &Expr,
+        [start, end]: [i128; 2],
+        is_range: bool,
+        span: Span,
+    ) -> Outcome<Value> {
+        let length = self.length_of(&whole, base)?;
         if end < start {
             return fail_with(
                 span,

@@ -11,10 +11,13 @@ use crate::suggest::did_you_mean;
 
 const OF_INTEGERS: &[&str] = &[
     "abs",
+    "abs_diff",
     "count_ones",
     "div_ceil",
     "ilog2",
+    "is_multiple_of",
     "is_power_of_two",
+    "isqrt",
     "leading_zeros",
     "max",
     "min",
@@ -25,6 +28,7 @@ const OF_INTEGERS: &[&str] = &[
     "reverse_bits",
     "rotate_left",
     "rotate_right",
+    "saturating_sub",
     "swap_bytes",
     "trailing_zeros",
     "wrapping_add",
@@ -32,9 +36,10 @@ const OF_INTEGERS: &[&str] = &[
     "wrapping_neg",
     "wrapping_sub",
 ];
-const OF_FLOATS: &[&str] = &["abs", "max", "min", "recip", "sqrt", "to_bits"];
+const OF_FLOATS: &[&str] =
+    &["abs", "ceil", "floor", "max", "min", "powi", "recip", "round", "sqrt", "to_bits"];
 const OF_RANGES: &[&str] = &["len", "rev", "step_by"];
-const OF_ARRAYS: &[&str] = &["len", "rev"];
+const OF_ARRAYS: &[&str] = &["iter", "len", "rev"];
 
 /// `None` if there is no such method for these arguments.
 type Called = Option<Result<Value, &'static str>>;
@@ -56,9 +61,12 @@ impl<'a> Evaluator<'a> {
                 let ty = ty.or(self.literal_type.filter(|ty| ty.is_integer()));
                 (of_integer(value, ty, text, &arguments), OF_INTEGERS)
             }
-            (&Value::Float(value, ty), ..) => (of_float(value, ty, text, &arguments), OF_FLOATS),
+            (&Value::Float(value, ty), ..) => {
+                (of_float(value, ty.or(self.float_type()), text, &arguments), OF_FLOATS)
+            }
             (Value::Range(steps), ..) => (of_range(**steps, text, &arguments), OF_RANGES),
             (Value::Array(all), "len", []) => return Ok(Value::integer(all.len() as i128)),
+            (Value::Array(_), "iter", []) => return Ok(value),
             (Value::Array(all), "rev", []) => {
                 return self.admit(Value::Array(all.iter().rev().cloned().collect()), name.span);
             }
@@ -100,6 +108,7 @@ impl<'a> Evaluator<'a> {
 
 fn of_integer(a: i128, ty: Option<Scalar>, name: &str, arguments: &[Value]) -> Called {
     const NOT_POSITIVE: &str = "this method needs a positive number";
+    const NO_TYPE: &str = "this method needs to know the type: write `(x as u32)`";
     let b = match arguments {
         [] => None,
         [Value::Integer(b, _)] => Some(*b),
@@ -107,6 +116,15 @@ fn of_integer(a: i128, ty: Option<Scalar>, name: &str, arguments: &[Value]) -> C
     };
     let result = match (name, b) {
         ("abs", None) => a.checked_abs().ok_or(OVERFLOW),
+        ("abs_diff", Some(b)) => a.abs_diff(b).try_into().or(Err(OVERFLOW)),
+        ("isqrt", None) => a.checked_isqrt().ok_or(NOT_POSITIVE),
+        ("is_multiple_of", Some(b)) => {
+            return Some(Ok(Value::Bool(a.unsigned_abs().is_multiple_of(b.unsigned_abs()))));
+        }
+        ("saturating_sub", Some(b)) => ty
+            .map(Scalar::range)
+            .ok_or(NO_TYPE)
+            .map(|range| a.saturating_sub(b).clamp(*range.start(), *range.end())),
         ("min", Some(b)) => Ok(a.min(b)),
         ("max", Some(b)) => Ok(a.max(b)),
         ("pow", Some(b)) => u32::try_from(b).ok().and_then(|b| a.checked_pow(b)).ok_or(OVERFLOW),
@@ -123,8 +141,7 @@ fn of_integer(a: i128, ty: Option<Scalar>, name: &str, arguments: &[Value]) -> C
         ("trailing_zeros", None) if a != 0 => Ok(a.trailing_zeros().into()),
         _ => match ty.filter(|ty| ty.bits <= 64) {
             Some(ty) => Ok(ty.wrap(of_bits(a as u64, ty.bits, name, b.map(|b| b as u64))?.into())),
-            None => of_bits(0, 64, name, b.map(|_| 0))
-                .map(|_| Err("this method needs to know the type: write `(x as u32)`"))?,
+            None => of_bits(0, 64, name, b.map(|_| 0)).map(|_| Err(NO_TYPE))?,
         },
     };
     Some(result.map(|result| Value::Integer(result, ty)))
@@ -168,6 +185,10 @@ fn of_float(a: f64, ty: Option<Scalar>, name: &str, arguments: &[Value]) -> Call
         }
         ("from_bits", &[Value::Integer(bits, _)], _) => f64::from_bits(bits.try_into().ok()?),
         ("abs", [], _) => a.abs(),
+        ("ceil", [], _) => a.ceil(),
+        ("floor", [], _) => a.floor(),
+        ("round", [], _) => a.round(),
+        ("powi", &[Value::Integer(power, _)], _) => a.powi(power.try_into().ok()?),
         ("recip", [], _) => a.recip(),
         ("sqrt", [], _) => a.sqrt(),
         ("min", &[Value::Float(b, _)], _) => a.min(b),

@@ -5,6 +5,7 @@ mod index;
 mod method;
 mod name;
 mod operator;
+mod undefined;
 
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ use gcn_object::Format;
 pub(super) use operator::arithmetic;
 
 use super::Diagnostic;
-use super::abi::{Abi, BuiltIn};
+use super::abi::Abi;
 use super::ast::{Constant, Expr, ExprKind, Macro};
 use super::limits::{EXPANSION_DEPTH, STATEMENTS, SYNTAX_DEPTH, VALUES_PER_STATEMENT};
 use super::program::LabelId;
@@ -85,8 +86,6 @@ pub(super) struct Evaluator<'a> {
     pub(super) is_partial: bool,
     /// The type of the constant that is being defined, which its literals take on.
     literal_type: Option<Scalar>,
-    /// The undeclared words that have been looked up, by symbol.
-    built_ins: Vec<Option<Option<BuiltIn>>>,
     budget: u64,
     depth: u32,
 }
@@ -103,7 +102,6 @@ impl<'a> Evaluator<'a> {
             is_exhausted: false,
             is_partial,
             literal_type: None,
-            built_ins: vec![None; tokens.names.len()],
             budget: STATEMENTS * VALUES_PER_STATEMENT,
             depth: 0,
         }
@@ -182,6 +180,10 @@ impl<'a> Evaluator<'a> {
             ExprKind::Cast(operand, ty) => self.cast(operand, *ty),
             ExprKind::Index(parts) => self.index(&parts[0], &parts[1], None, span),
             ExprKind::Part(parts) => self.index(&parts[0], &parts[1], Some(&parts[2]), span),
+            ExprKind::Tail(parts) => self.tail(&parts[0], &parts[1], span),
+            ExprKind::SizeOf(ty) => {
+                Ok(Value::Integer(self.size_of(ty)?.into(), Some(Scalar::USIZE)))
+            }
             ExprKind::Call(name, arguments) => self.call(*name, arguments, span),
             ExprKind::Method(receiver, name, arguments) => self.method(receiver, *name, arguments),
             ExprKind::List(elements) => self.list(elements, span),

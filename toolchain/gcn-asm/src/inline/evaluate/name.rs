@@ -3,11 +3,10 @@
 use gcn_object::Entry;
 
 use super::{Evaluator, Fault, Meaning, Outcome, fail, fail_with};
-use crate::inline::Diagnostic;
 use crate::inline::abi::{Abi, BuiltIn, Source};
 use crate::inline::ast::{Expr, ExprKind, Ident};
 use crate::inline::late::Late;
-use crate::inline::name::{Role, Symbol};
+use crate::inline::name::Symbol;
 use crate::inline::output::ArgumentKind;
 use crate::inline::scope::{BindingId, Space};
 use crate::inline::token::Span;
@@ -40,10 +39,7 @@ impl<'a> Evaluator<'a> {
         if let Some(id) = self.scopes.find(symbol, Space::Label) {
             return self.bound(id, symbol, span);
         }
-        let text = self.tokens.names.text(symbol);
-        if let Some(built_in) =
-            *self.built_ins[symbol.0 as usize].get_or_insert_with(|| BuiltIn::named(text))
-        {
+        if let Some(built_in) = self.tokens.names.built_in(symbol) {
             return self.built_in(built_in, Ident { symbol, span });
         }
         let found = (self.scopes.find_in_kernel(symbol, Space::Value))
@@ -189,65 +185,16 @@ impl<'a> Evaluator<'a> {
             let is_broken = declared[index].argument.kind == ArgumentKind::Unknown;
             return if is_broken { Err(Fault::Inherited) } else { Ok(index) };
         }
-
         let span = match self.value(expr)? {
             Value::Word(word) | Value::Bank(_, word) => word.span,
             _ => expr.span,
         };
         let written = self.tokens.quote(span);
         let names: Vec<_> = declared.iter().map(|it| it.argument.name.as_str()).collect();
-
         let help = did_you_mean(&written, &names).unwrap_or_else(|| match names[..] {
             [] => "it takes none".to_owned(),
             _ => format!("it takes `{}`", names.join("`, `")),
         });
         fail_with(span, format!("the kernel has no argument `{written}`"), help)
-    }
-
-    /// The error for a word that stands where a value must.
-    pub(in crate::inline) fn undefined(&self, word: Ident) -> Fault {
-        let names = &self.tokens.names;
-        let text = names.text(word.symbol);
-        let error =
-            |message: String, help| Diagnostic::error(word.span, message).with_help(help).into();
-        if self
-            .abi
-            .is_some_and(|abi| abi.signature.declared.iter().any(|it| it.symbol == word.symbol))
-        {
-            let help = format!("load it into SGPRs first: `load_arg!(sgprs, {text})`");
-            return error(format!("`{text}` is an argument, which lies in memory"), Some(help));
-        }
-        if matches!(names.role(word.symbol), Role::Mnemonic(_)) {
-            return error(format!("expected a value, found the instruction `{text}`"), None);
-        }
-        if self.is_partial {
-            return Fault::Inherited;
-        }
-        let declared =
-            self.scopes.symbols(&[Space::Value, Space::Label]).map(|symbol| names.text(symbol));
-        let help = if self
-            .scopes
-            .all(word.symbol)
-            .any(|id| !matches!(self.scopes[id], Meaning::Macro(_)))
-        {
-            Some("a macro's names are private to it; pass this one as an argument".to_owned())
-        } else if let Some(help) =
-            did_you_mean(text, declared.chain(BuiltIn::all().map(|row| row.0 as &str)))
-        {
-            Some(help)
-        } else if text.starts_with(char::is_uppercase) {
-            Some(format!("for a constant outside `gcn_kernel!`, write `const {{ {text} }}`"))
-        } else if text.starts_with("global_id_") || text.starts_with("group_size_") {
-            Some(format!("compute it into a register: `{text}!(register)`"))
-        } else if gcn_isa::Bank::from_prefix(text).is_some() {
-            Some(format!("a register needs its number: `{text}0` or `{text}[0:1]`"))
-        } else if gcn_isa::Bank::from_prefix(text.trim_end_matches(|c: char| c.is_ascii_digit()))
-            .is_some()
-        {
-            Some("no target has a register with this number".to_owned())
-        } else {
-            None
-        };
-        error(format!("`{text}` is not defined"), help)
     }
 }

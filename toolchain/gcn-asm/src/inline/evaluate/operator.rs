@@ -7,13 +7,15 @@ use gcn_isa::Target;
 use gcn_object::Format;
 
 use super::{Evaluator, Outcome, fail, fail_with};
-use crate::inline::abi::Loadable;
-use crate::inline::ast::{Binary, Expr, Ident, Unary};
+use crate::inline::Diagnostic;
+use crate::inline::abi::{BuiltIn, Loadable};
+use crate::inline::ast::{Binary, Expr, ExprKind, Ident, Unary};
 use crate::inline::header::{format_named, target_named};
 use crate::inline::late::Late;
 use crate::inline::limits::LATE_OPERATORS;
 use crate::inline::name::Role;
 use crate::inline::scalar::{Family, Scalar};
+use crate::inline::scope::Space;
 use crate::inline::token::Span;
 use crate::inline::value::Value;
 
@@ -99,6 +101,8 @@ impl<'a> Evaluator<'a> {
         }
         let (a, b) = (self.value(left)?, self.value(right)?);
         if let Some(holds) = holds_for(operator) {
+            self.doubt_generation(left, &b, right.span);
+            self.doubt_generation(right, &a, left.span);
             let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual);
             return Ok(Value::Bool(
                 match self.order([&a, &b], [left.span, right.span], is_equality)? {
@@ -118,7 +122,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
             (Value::Float(a, ty), Value::Float(b, other)) => {
-                float(operator, a, b, ty.or(other), span)
+                float(operator, a, b, ty.or(other).or(self.float_type()), span)
             }
             (Value::Late(a), Value::Late(b)) => self.late(operator, a, b, span),
             (Value::Late(a), Value::Integer(b, _)) => {
@@ -145,6 +149,23 @@ impl<'a> Evaluator<'a> {
                 self.mismatch("an integer", &other, right.span)
             }
             (other, _) => self.mismatch("a number", &other, left.span),
+        }
+    }
+
+    /// The type that floats without a suffix have in the constant that is being defined.
+    pub(super) fn float_type(&self) -> Option<Scalar> {
+        self.literal_type.filter(|&ty| ty == Scalar::F32)
+    }
+
+    /// Warns of `gfx >= 900`, which is never true.
+    fn doubt_generation(&mut self, written: &Expr, other: &Value, span: Span) {
+        if let (&ExprKind::Name(name), &Value::Integer(number @ 100.., _)) = (&written.kind, other)
+            && matches!(self.tokens.names.built_in(name), Some(BuiltIn::Gfx))
+            && self.scopes.find(name, Space::Value).is_none()
+        {
+            let message = format!("`gfx` is the generation, from 6 to 9, and never {number}");
+            let help = "write `gfx >= 9`, or name a processor: `target == gfx803`";
+            self.diagnostics.push(Diagnostic::warning(span, message).with_help(help.to_owned()));
         }
     }
 
@@ -212,7 +233,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn cast(&mut self, operand: &'a Expr, ty: Scalar) -> Outcome<Value> {
-        let outer = self.literal_type.replace(ty);
+        // Under a cast, Rust computes with floats in `f64`.
+        let outer =
+            std::mem::replace(&mut self.literal_type, Some(ty).filter(|ty| ty.is_integer()));
         let value = self.value(operand);
         self.literal_type = outer;
         let integer = |value| Ok(Value::Integer(value, Some(ty)));

@@ -4,7 +4,6 @@ use gcn_isa::{Bank, Register, Target, TargetSet};
 use gcn_object::Axis;
 
 use super::Expander;
-
 use crate::inline::abi::Source;
 use crate::inline::ast::{Binary, Expr, Ident};
 use crate::inline::evaluate::{Outcome, fail, fail_with};

@@ -7,6 +7,7 @@ use gcn_isa::{Instruction, Role as Part, TargetSet};
 use gcn_object::{Entry, UserSgpr};
 
 use super::Expander;
+use crate::Note;
 use crate::inline::abi::{Loadable, Source};
 use crate::inline::ast::{Expr, ExprKind, Ident};
 use crate::inline::checks::{needs_gds, undeclarable_gds};
@@ -17,7 +18,9 @@ use crate::inline::program::{Hole, ItemKind};
 use crate::inline::scope::Space;
 use crate::inline::token::Span;
 use crate::inline::value::Value;
-use crate::instruction::{self, Deferred, Dialect, Number, Symbols, Term, Value as Operand};
+use crate::instruction::{
+    self, Assembled, Deferred, Dialect, Number, Symbols, Term, Value as Operand,
+};
 
 /// An instruction's operands and modifiers, and what the matcher does not keep of them.
 #[derive(Default)]
@@ -165,29 +168,7 @@ impl<'a> Expander<'a> {
                 help,
             );
         }
-        let mut undefined = Undefined(None);
-        let assembled = instruction::assemble(
-            self.abi.target,
-            Dialect::Inline,
-            mnemonic,
-            place,
-            &terms.list,
-            &mut undefined,
-        );
-        let assembled = match assembled {
-            Ok(assembled) => assembled,
-            Err(mut error) => {
-                let is_undefined =
-                    error.place == undefined.0 && error.message.ends_with("is not defined");
-                if let Some(word) =
-                    terms.words.iter().find(|word| is_undefined && Some(word.span) == error.place)
-                {
-                    return Err(self.evaluator.undefined(*word));
-                }
-                self.program.name_registers(&mut error, &self.origin, self.evaluator.tokens);
-                return Err(Fault::New(error));
-            }
-        };
+        let assembled = self.encode(mnemonic, place, &terms)?;
         if let Some(warning) = assembled.warning {
             self.raise(Rule::SuspiciousLiteral, Level::Warning, *warning);
         }
@@ -212,6 +193,37 @@ impl<'a> Expander<'a> {
         }
         self.push(ItemKind::Instruction(instruction, hint), holes);
         Ok(())
+    }
+
+    fn encode(&self, mnemonic: &str, place: Span, terms: &Terms<'a>) -> Outcome<Assembled<Span>> {
+        let (target, mut undefined) = (self.abi.target, Undefined(None));
+        let assembled = instruction::assemble(
+            target,
+            Dialect::Inline,
+            mnemonic,
+            place,
+            &terms.list,
+            &mut undefined,
+        );
+        assembled.map_err(|mut error| {
+            let is_undefined =
+                error.place == undefined.0 && error.message.ends_with("is not defined");
+            let word =
+                terms.words.iter().find(|word| is_undefined && Some(word.span) == error.place);
+            if let Some(word) = word {
+                return self.evaluator.undefined(*word);
+            }
+            // These write a carry before gfx9, and none from then on.
+            if let Some(stem @ ("v_add" | "v_sub" | "v_subrev")) = mnemonic.strip_suffix("_u32")
+                && error.message.contains("operands")
+            {
+                let message =
+                    format!("`{stem}_co_u32 vdst, vcc, src0, src1` works on every target");
+                error.notes.push(Note { message, place: None });
+            }
+            self.program.name_registers(&mut error, &self.origin, self.evaluator.tokens);
+            Fault::New(error)
+        })
     }
 
     fn check_load(&self, load: &Instruction, loadable: Loadable, place: Span) -> Outcome<()> {

@@ -1,28 +1,29 @@
 //! Runs a body's loops, conditions and macros, and gives its `let`s their registers.
 
 mod built_in;
+mod call;
 mod data;
 mod declaration;
 mod ids;
 mod instruction;
+mod label;
 mod load;
 
 pub(super) use built_in::BuiltInMacro;
 use gcn_check::{Level as Certainty, Rule};
 
 use super::abi::Abi;
-use super::ast::{Block, Expr, ExprKind, Ident, Level, Macro, Statement, StatementKind};
-use super::evaluate::{Evaluator, Fault, Meaning, Outcome, fail_with};
+use super::ast::{Block, Comment, Expr, ExprKind, Level, Statement, StatementKind};
+use super::evaluate::{Evaluator, Fault, Meaning, Outcome};
 use super::header::Settings;
 use super::limits::{MESSAGES, STATEMENTS, VALUES_PER_STATEMENT};
 use super::name::Symbol;
-use super::program::{Hole, Item, ItemKind, Label, LabelId, Link, Origin, Program};
+use super::program::{Hole, Item, ItemKind, Origin, Program};
 use super::registers::RegisterSet;
 use super::scope::{ScopeId, Space};
 use super::token::Span;
 use super::value::Value;
 use super::{Context, Diagnostic};
-use crate::suggest::closest;
 
 /// A body, expanded for one binary.
 pub(super) struct Expanded {
@@ -97,13 +98,7 @@ impl<'a> Expander<'a> {
 
     /// Reports a breach of a rule, unless the rule is allowed here.
     fn raise(&mut self, rule: Rule, certainty: Certainty, diagnostic: Diagnostic) {
-        if let Some(severity) = self.origin.levels.severity(rule, certainty) {
-            self.evaluator.diagnostics.push(Diagnostic {
-                severity,
-                rule: Some(rule.name()),
-                ..diagnostic
-            });
-        }
+        self.evaluator.diagnostics.extend(self.origin.breach(rule, certainty, diagnostic));
     }
 
     /// The body, a macro's or a loop's, which sees `parent` and these names.
@@ -209,16 +204,26 @@ impl<'a> Expander<'a> {
                 self.origin.levels = outer;
                 outcome
             }
-            StatementKind::BeforeComment(inner, semicolon) => {
-                let message =
-                    "LLVM would read the rest of this line as a comment, but here it is code";
-                let help =
-                    "start a comment with `//`, or put the next statement on a line of its own";
-                let diagnostic = Diagnostic::error(*semicolon, message).with_help(help.to_owned());
-                self.raise(Rule::SemicolonComment, Certainty::Error, diagnostic);
-                self.statement(inner)
+            StatementKind::BeforeComment(inner, semicolon, comment) => {
+                self.comment(*semicolon, *comment);
+                inner.as_ref().map_or(Ok(()), |inner| self.statement(inner))
             }
             StatementKind::Broken => Err(Fault::Inherited),
+        }
+    }
+
+    fn comment(&mut self, semicolon: Span, comment: Comment) {
+        let message = "LLVM would read the rest of this line as a comment, but here it is code";
+        let help = "start a comment with `//`, or put the next statement on a line of its own";
+        let error = Diagnostic::error(semicolon, message).with_help(help.to_owned());
+        let rule = Rule::SemicolonComment;
+        match comment {
+            Comment::CodeAfterInstruction => self.raise(rule, Certainty::Error, error),
+            Comment::CodeAfterNothing => self.raise(rule, Certainty::Warning, error),
+            // The words were skipped, and allowing that could hide a statement.
+            Comment::Prose => {
+                self.evaluator.diagnostics.push(Diagnostic { rule: Some(rule.name()), ..error })
+            }
         }
     }
 
@@ -255,144 +260,6 @@ impl<'a> Expander<'a> {
                 return Err(Fault::Inherited);
             }
         }
-        Ok(())
-    }
-
-    fn call(&mut self, name: Ident, arguments: &'a [Expr]) -> Outcome<()> {
-        let scopes = &self.evaluator.scopes;
-        let mut found = scopes.find(name.symbol, Space::Macro);
-        if found.is_none() {
-            if let Some(built_in) = BuiltInMacro::named(self.text(name.symbol)) {
-                return self.built_in(built_in, name, arguments);
-            }
-            found = scopes.find_in_kernel(name.symbol, Space::Macro);
-        }
-        match found.map(|id| (&scopes[id], scopes.scope_of(id))) {
-            Some((&Meaning::Macro(definition), scope)) => {
-                self.call_defined(definition, scope, name, arguments)
-            }
-            _ if self.evaluator.is_partial => Err(Fault::Inherited),
-            _ => {
-                let text = self.text(name.symbol);
-                let defined = scopes.symbols(&[Space::Macro]).map(|symbol| self.text(symbol));
-                let help = match closest(
-                    text,
-                    defined.chain(BuiltInMacro::names().map(|it| it as &str)),
-                ) {
-                    Some(other) => format!("did you mean `{other}!`?"),
-                    None => format!(
-                        "define it with `macro {text}(..) {{ .. }}`; Rust's macros are not expanded here"
-                    ),
-                };
-                fail_with(name.span, format!("unknown macro `{text}!`"), help)
-            }
-        }
-    }
-
-    fn call_defined(
-        &mut self,
-        definition: &'a Macro,
-        scope: ScopeId,
-        name: Ident,
-        arguments: &'a [Expr],
-    ) -> Outcome<()> {
-        if arguments.len() != definition.parameters.len() {
-            let names: Vec<_> =
-                definition.parameters.iter().map(|it| self.text(it.symbol)).collect();
-            return self.wrong_count(name, &names, arguments.len());
-        }
-        let mut names = Vec::with_capacity(arguments.len());
-        for (parameter, argument) in definition.parameters.iter().zip(arguments) {
-            names.push((parameter.symbol, self.meaning_of(argument)));
-        }
-        self.push(ItemKind::Call, Vec::new());
-        let outer = (self.origin.call, self.evaluator.scopes.kernel);
-        self.origin.call = Some(self.program.calls.len() as u32);
-        self.program
-            .calls
-            .push(Link { name: Ident { span: self.origin.span, ..name }, previous: outer.0 });
-        self.evaluator.scopes.kernel = outer.1.or(Some(self.evaluator.scopes.current));
-        let outcome = self.private_block(&definition.body, scope, &names);
-        (self.origin.call, self.evaluator.scopes.kernel) = outer;
-        outcome
-    }
-
-    /// What a name that is given this value stands for.
-    fn meaning_of(&mut self, value: &'a Expr) -> Meaning<'a> {
-        let (outcome, argument) =
-            (self.evaluator.value(value), self.evaluator.named_argument(value));
-        // An argument may have the name of an entry register that is not loaded.
-        if let (Err(Fault::New(_)), Some(_), Some(symbol)) =
-            (&outcome, argument, value.word(self.evaluator.tokens))
-        {
-            return Meaning::Value(Value::Word(Ident { symbol, span: value.span }), argument);
-        }
-        self.evaluator
-            .recover(outcome)
-            .map_or(Meaning::Broken, |value| Meaning::Value(value, argument))
-    }
-
-    fn wrong_count<T>(&self, name: Ident, parameters: &[&str], found: usize) -> Outcome<T> {
-        let (text, wanted) = (self.text(name.symbol), parameters.len());
-        let message = format!(
-            "`{text}!` takes {wanted} argument{}, not {found}",
-            if wanted == 1 { "" } else { "s" }
-        );
-        fail_with(
-            self.origin.span,
-            message,
-            format!("the form is `{text}!({})`", parameters.join(", ")),
-        )
-    }
-
-    fn new_label(&mut self, name: Ident) -> LabelId {
-        self.program.labels.push(Label { name, is_ambiguous: false, inner: None });
-        LabelId(self.program.labels.len() - 1)
-    }
-
-    /// A branch may come before its label, so a block's labels are declared on entering it.
-    fn hoist_labels(&mut self, block: &'a Block) {
-        let own = block.labels.iter().map(|name| (name, true));
-        for (&name, is_own) in own.chain(block.inner_labels.iter().map(|name| (name, false))) {
-            let scopes = &self.evaluator.scopes;
-            let earlier = scopes
-                .find(name.symbol, Space::Label)
-                .filter(|&id| scopes.scope_of(id) == scopes.current);
-            match earlier.map(|id| &scopes[id]) {
-                Some(Meaning::Label(first)) if is_own => {
-                    let error = Diagnostic::error(
-                        name.span,
-                        format!("the label `{}` is defined twice", self.text(name.symbol)),
-                    );
-                    let first: Span = self.program.labels[first.0].name.span;
-                    self.evaluator
-                        .diagnostics
-                        .push(error.with_note(Some(first), "first defined here"));
-                }
-                Some(_) => {}
-                None => {
-                    let label = self.new_label(name);
-                    let meaning =
-                        if is_own { Meaning::Label(label) } else { Meaning::InnerLabel(label) };
-                    self.evaluator.scopes.declare(name.symbol, Space::Label, meaning);
-                }
-            }
-        }
-    }
-
-    fn place_label(&mut self, symbol: Symbol) -> Outcome<()> {
-        let scopes = &self.evaluator.scopes;
-        let Some(&Meaning::Label(label)) = scopes.find(symbol, Space::Label).map(|id| &scopes[id])
-        else {
-            return Err(Fault::Inherited);
-        };
-        for id in scopes.all(symbol).take_while(|&id| scopes.scope_of(id) >= self.private) {
-            if let Meaning::InnerLabel(outer) = scopes[id] {
-                let outer = &mut self.program.labels[outer.0];
-                outer.is_ambiguous |= outer.inner.replace(label).is_some();
-            }
-        }
-        self.push(ItemKind::Label(label), Vec::new());
         Ok(())
     }
 }

@@ -75,7 +75,8 @@ impl<'a> Evaluator<'a> {
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         let help = did_you_mean(word, &names)
             .unwrap_or_else(|| format!("it is one of `{}`", names.join("`, `")));
-        fail_with(written.span, format!("`{word}` is not a value of this key"), help)
+        let quoted = self.tokens.quote(written.span);
+        fail_with(written.span, format!("`{quoted}` is not a value of this key"), help)
     }
 
     fn some_of<T: Copy>(&mut self, written: &'a Expr, choices: &[(&str, T)]) -> Outcome<Vec<T>> {

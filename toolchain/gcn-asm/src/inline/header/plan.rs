@@ -8,7 +8,7 @@ use crate::inline::Diagnostic;
 use crate::inline::ast::{self, Ident};
 use crate::inline::evaluate::{Evaluator, Outcome, fail_with};
 use crate::inline::token::Span;
-use crate::suggest::did_you_mean;
+use crate::suggest::{closest, did_you_mean};
 
 /// What is built.
 #[derive(Default)]
@@ -24,28 +24,8 @@ impl Plan {
         evaluator: &mut Evaluator<'a>,
         header: &'a ast::Header,
     ) -> Plan {
+        check_keys(evaluator, header);
         let names = &evaluator.tokens.names;
-        for (index, (key, _)) in header.entries.iter().enumerate() {
-            let (text, mut known) = (names.text(key.symbol), OF_PLAN.into_iter().chain(OF_BINARY));
-            if !known.clone().any(|other| other == text) {
-                let help = did_you_mean(text, known.clone())
-                    .or_else(|| {
-                        known
-                            .find(|key| key.starts_with(text))
-                            .map(|key| format!("did you mean `{key}`?"))
-                    })
-                    .unwrap_or_else(|| {
-                        format!("the keys are {}, {}", OF_PLAN.join(", "), OF_BINARY.join(", "))
-                    });
-                evaluator.diagnostics.push(
-                    Diagnostic::error(key.span, format!("unknown key `{text}`")).with_help(help),
-                );
-            } else if header.entries[..index].iter().any(|other| other.0.symbol == key.symbol) {
-                evaluator
-                    .diagnostics
-                    .push(Diagnostic::error(key.span, format!("`{text}` is given twice")));
-            }
-        }
         let entry = |key| {
             header.entries.iter().find(|it| names.text(it.0.symbol) == key).map(|it| it.1.as_ref())
         };
@@ -54,73 +34,93 @@ impl Plan {
             let text = evaluator.text(path);
             plan.source = evaluator.recover(text).map(|text| (text.to_owned(), path.span));
         }
-        let (reported, misspelt) = (evaluator.diagnostics.len(), |key: Ident| {
-            crate::suggest::closest(names.text(key.symbol), ["targets"]).is_some()
-        });
-        let targets = match entry("targets") {
-            Some(list) => list.map_or(Vec::new(), |list| evaluator.listed(list, target_named)),
-            None if header.entries.iter().any(|it| misspelt(it.0)) => Vec::new(),
-            None => {
-                let error = Diagnostic::error(header.span, "the header names no targets");
-                evaluator.diagnostics.push(
-                    error.with_help("write `#[kernel(targets = [gfx803, gfx900])]`".to_owned()),
-                );
-                Vec::new()
-            }
-        };
-        let listed = entry("formats")
-            .flatten()
-            .map(|list| evaluator.listed(list, typed_format))
-            .unwrap_or_default();
-        let is_sound = evaluator.diagnostics.len() == reported && !targets.is_empty();
+        let reported = evaluator.diagnostics.len();
+        let is_misspelt = |key: Ident| closest(names.text(key.symbol), ["targets"]).is_some();
+        if entry("targets").is_none() && !header.entries.iter().any(|it| is_misspelt(it.0)) {
+            let error = Diagnostic::error(header.span, "the header names no targets");
+            let help = "write `#[kernel(targets = [gfx803, gfx900])]`";
+            evaluator.diagnostics.push(error.with_help(help.to_owned()));
+        }
+        let targets = entry("targets").flatten().map(|list| evaluator.listed(list, target_named));
+        let listed = entry("formats").flatten().map(|list| evaluator.listed(list, typed_format));
+        let (targets, listed) = (targets.unwrap_or_default(), listed.unwrap_or_default());
         let formats = match &listed[..] {
             [] => vec![Format::HsaV4, Format::Amdcl2],
             listed => listed.iter().map(|format| format.0).collect(),
         };
         for &(target, span) in &targets {
-            let written = evaluator.tokens.quote(span);
+            let written = evaluator.tokens.quote(span).replace('"', "");
             if target.aliases().iter().any(|alias| alias.eq_ignore_ascii_case(&written)) {
                 plan.devices.push((target, written));
             }
-            plan.binaries.extend(
-                formats.iter().filter(|it| it.supports(target)).map(|&format| (target, format)),
-            );
-            if is_sound && plan.binaries.last().is_none_or(|last| last.0 != target) {
-                let possible = Format::ALL
-                    .iter()
-                    .filter(|it| it.supports(target) && typed_format(it.name(), span).is_ok());
-                let help = format!(
-                    "add one of {} to `formats`",
-                    possible.map(|it| it.name()).collect::<Vec<_>>().join(", ")
-                );
-                evaluator.diagnostics.push(
-                    Diagnostic::error(span, format!("none of the formats exists for {target}"))
-                        .with_help(help),
-                );
-            }
+            let possible = formats.iter().filter(|it| it.supports(target));
+            plan.binaries.extend(possible.map(|&format| (target, format)));
         }
-        for &(format, span) in listed.iter().filter(|_| is_sound && !plan.binaries.is_empty()) {
-            if plan.binaries.iter().all(|binary| binary.1 != format) {
-                let error =
-                    Diagnostic::error(span, format!("{format} exists for none of the targets"));
-                evaluator
-                    .diagnostics
-                    .push(error.with_help(format!("it exists for {}", format.targets())));
-            }
+        if evaluator.diagnostics.len() == reported {
+            evaluator.diagnostics.extend(plan.unpaired(&targets, &listed));
         }
         plan
     }
+
+    /// An error for each target and each listed format that is left with no binary.
+    fn unpaired(&self, targets: &[(Target, Span)], formats: &[(Format, Span)]) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        for &(target, span) in targets {
+            if self.binaries.iter().all(|binary| binary.0 != target) {
+                let is_possible = |it: &&Format| it.supports(target) && is_typed(**it);
+                let names: Vec<_> =
+                    Format::ALL.iter().filter(is_possible).map(|it| it.name()).collect();
+                let error =
+                    Diagnostic::error(span, format!("none of the formats exists for {target}"));
+                errors
+                    .push(error.with_help(format!("add one of {} to `formats`", names.join(", "))));
+            }
+        }
+        for &(format, span) in formats.iter().filter(|_| !self.binaries.is_empty()) {
+            if self.binaries.iter().all(|binary| binary.1 != format) {
+                let error =
+                    Diagnostic::error(span, format!("{format} exists for none of the targets"));
+                errors.push(error.with_help(format!("it exists for {}", format.targets())));
+            }
+        }
+        errors
+    }
 }
 
-/// A format that passes arguments as a typed header describes them.
+/// Reports the keys that are unknown, or given twice.
+fn check_keys(evaluator: &mut Evaluator<'_>, header: &ast::Header) {
+    let known = [&OF_PLAN[..], &OF_BINARY].concat();
+    for (index, (key, _)) in header.entries.iter().enumerate() {
+        let text = evaluator.tokens.names.text(key.symbol);
+        if !known.contains(&text) {
+            let longer = || known.iter().find(|key| key.starts_with(text));
+            let help = match closest(text, &known).or_else(longer) {
+                Some(key) => format!("did you mean `{key}`?"),
+                None => format!("the keys are {}", known.join(", ")),
+            };
+            let error = Diagnostic::error(key.span, format!("unknown key `{text}`"));
+            evaluator.diagnostics.push(error.with_help(help));
+        } else if header.entries[..index].iter().any(|other| other.0.symbol == key.symbol) {
+            evaluator
+                .diagnostics
+                .push(Diagnostic::error(key.span, format!("`{text}` is given twice")));
+        }
+    }
+}
+
+/// Whether the format passes arguments as a typed header describes them.
+fn is_typed(format: Format) -> bool {
+    !matches!(format, Format::Catalyst | Format::CloverOld)
+}
+
 fn typed_format(name: &str, span: Span) -> Outcome<Format> {
     match format_named(name, span)? {
-        Format::Catalyst | Format::CloverOld => fail_with(
+        format if is_typed(format) => Ok(format),
+        _ => fail_with(
             span,
             format!("`{name}` passes arguments too differently for a typed header"),
             "assemble a file that has its own header with `gcn asm`, and load it as a `Module`",
         ),
-        format => Ok(format),
     }
 }
 
@@ -131,6 +131,10 @@ pub(in crate::inline) fn target_named(name: &str, span: Span) -> Outcome<Target>
             .flat_map(|it| std::iter::once(it.name()).chain(it.aliases().iter().copied()));
         // One digit off is another processor, and rarely a slip of the hand.
         let help = did_you_mean(name, all).filter(|_| !name.starts_with("gfx1"));
+        let help = match name.contains(':') {
+            true => Some("name the processor alone, and set `xnack` or `sram_ecc`".to_owned()),
+            false => help,
+        };
         let names: Vec<_> = Target::ALL.iter().map(|target| target.name()).collect();
         fail_with(
             span,

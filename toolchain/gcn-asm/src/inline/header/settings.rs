@@ -27,22 +27,22 @@ pub(in crate::inline) type Given<T> = Option<(T, Span)>;
 pub(in crate::inline) struct Settings {
     pub(in crate::inline) sgprs: Given<u32>,
     pub(in crate::inline) vgprs: Given<u32>,
-    pub(in crate::inline) agprs: Given<u32>,
+    agprs: Given<u32>,
     pub(in crate::inline) lds: Given<u32>,
-    pub(in crate::inline) gds: Given<u32>,
-    pub(in crate::inline) scratch: Given<u32>,
+    gds: Given<u32>,
+    scratch: Given<u32>,
     pub(in crate::inline) occupancy: Given<u32>,
-    pub(in crate::inline) workgroup: Given<[u32; 3]>,
+    workgroup: Given<[u32; 3]>,
     max_workgroup: Given<u32>,
-    user_sgprs: Option<Vec<UserSgpr>>,
-    group_ids: Option<Vec<Axis>>,
-    local_ids: Option<Vec<Axis>>,
+    user_sgprs: Given<Vec<UserSgpr>>,
+    group_ids: Given<Vec<Axis>>,
+    local_ids: Given<Vec<Axis>>,
     pub(in crate::inline) xnack: Feature,
     pub(in crate::inline) sram_ecc: Feature,
-    /// Whether they are kept in `f32`, and in `f16` and `f64`.
-    denormals: Option<[bool; 2]>,
-    ieee: Option<bool>,
-    dx10_clamp: Option<bool>,
+    /// For `f32`, and for `f16` and `f64`.
+    denormals: Given<[Denormals; 2]>,
+    ieee: Given<bool>,
+    dx10_clamp: Given<bool>,
     pub(in crate::inline) insert: Insert,
     pub(in crate::inline) driver_build: Option<DriverBuild>,
     pub(in crate::inline) is_clrx: bool,
@@ -103,18 +103,20 @@ impl Settings {
             "max_workgroup_size" => self.max_workgroup = number(1, LARGEST_WORKGROUP)?,
             "workgroup_size" => self.workgroup = Some((workgroup(evaluator, value)?, span)),
             "user_sgprs" => {
-                self.user_sgprs =
-                    Some(evaluator.some_of(value, &UserSgpr::ALL.map(|it| (it.name(), it)))?)
+                self.user_sgprs = Some((
+                    evaluator.some_of(value, &UserSgpr::ALL.map(|it| (it.name(), it)))?,
+                    span,
+                ))
             }
-            "group_ids" => self.group_ids = Some(evaluator.some_of(value, &AXES)?),
-            "local_ids" => self.local_ids = Some(evaluator.some_of(value, &AXES)?),
+            "group_ids" => self.group_ids = Some((evaluator.some_of(value, &AXES)?, span)),
+            "local_ids" => self.local_ids = Some((evaluator.some_of(value, &AXES)?, span)),
             "xnack" => self.xnack = feature(evaluator, value, "XNACK", target, TargetSet::XNACK)?,
             "sram_ecc" => {
                 self.sram_ecc = feature(evaluator, value, "SRAM ECC", target, TargetSet::SRAM_ECC)?
             }
-            "denormals" => self.denormals = Some(denormals(evaluator, value)?),
-            "ieee" => self.ieee = Some(evaluator.switch(value)?),
-            "dx10_clamp" => self.dx10_clamp = Some(evaluator.switch(value)?),
+            "denormals" => self.denormals = Some((denormals(evaluator, value)?, span)),
+            "ieee" => self.ieee = Some((evaluator.switch(value)?, span)),
+            "dx10_clamp" => self.dx10_clamp = Some((evaluator.switch(value)?, span)),
             "insert" => {
                 let is_wait = evaluator.some_of(value, &[("waits", true), ("nops", false)])?;
                 self.insert =
@@ -156,36 +158,78 @@ impl Settings {
         layout: &Kernel,
     ) -> Kernel {
         let mut header = Header::new(target);
-        if let Some(listed) = &self.user_sgprs {
+        if let Some((listed, _)) = &self.user_sgprs {
             header.user_sgprs = listed.iter().copied().filter(|it| it.exists_on(target)).collect();
         }
         header.group_ids = Axis::ALL.map(|axis| match &self.group_ids {
-            Some(listed) => listed.contains(&axis),
+            Some((listed, _)) => listed.contains(&axis),
             None => axis == Axis::X || survey.names(Entry::GroupId(axis)),
         });
         let last = self
             .local_ids
             .as_ref()
-            .map_or(survey.last_local_id(), |listed| listed.iter().copied().max());
+            .map_or(survey.last_local_id(), |(listed, _)| listed.iter().copied().max());
         header.last_local_id = last.unwrap_or_default();
         header.group_info = survey.names(Entry::GroupInfo);
         header.scratch = self.scratch.map_or(0, |it| it.0.next_multiple_of(4));
         header.scratch_offset = header.scratch > 0 || survey.names(Entry::ScratchOffset);
         header.gds = self.gds.filter(|_| format.declares_gds()).map_or(0, |it| it.0);
         let mode = &mut header.float_mode;
-        if let Some(keeps) = self.denormals {
-            [mode.denormals_32, mode.denormals_16_64] =
-                keeps.map(|keep| if keep { Denormals::Keep } else { Denormals::Flush });
+        if let Some((denormals, _)) = self.denormals {
+            [mode.denormals_32, mode.denormals_16_64] = denormals;
         }
-        mode.ieee = self.ieee.unwrap_or(mode.ieee);
-        mode.dx10_clamp = self.dx10_clamp.unwrap_or(mode.dx10_clamp);
+        mode.ieee = self.ieee.map_or(mode.ieee, |it| it.0);
+        mode.dx10_clamp = self.dx10_clamp.map_or(mode.dx10_clamp, |it| it.0);
         let mut kernel = Kernel::new(name, header);
         (kernel.arguments, kernel.kernarg_size) = (layout.arguments.clone(), layout.kernarg_size);
+        self.limit_workgroup(&mut kernel);
+        kernel
+    }
+
+    pub(in crate::inline) fn limit_workgroup(&self, kernel: &mut Kernel) {
         kernel.max_workgroup = self.max_workgroup.map_or(kernel.max_workgroup, |it| it.0);
         if let Some((size, _)) = self.workgroup {
             kernel.require_workgroup(size);
         }
-        kernel
+    }
+
+    /// The values that differ from a file's own header. `ours` is what [`Settings::kernel`] gave.
+    pub(in crate::inline) fn overruled(
+        &self,
+        ours: &Kernel,
+        file: &Kernel,
+        target: Target,
+    ) -> Vec<Span> {
+        fn unless<T>(given: &Given<T>, agrees: impl FnOnce(&T) -> bool) -> Option<Span> {
+            given.as_ref().filter(|it| !agrees(&it.0)).map(|it| it.1)
+        }
+        let (own, mode) = (&file.header, file.header.float_mode);
+        let count = |given, least: u16, most: u16| {
+            unless(given, |count| (u32::from(least)..=most.into()).contains(count))
+        };
+        // The size of a workgroup is in the metadata, and the signature stands in for missing metadata.
+        let is_open = file.arguments_unknown;
+        // Conversion loads more registers.
+        let is_converted = file.original.is_some();
+        let spans = [
+            count(&self.sgprs, own.sgprs, own.allocated_sgprs(target)),
+            count(&self.vgprs, own.vgprs, own.allocated_vgprs(target)),
+            count(&self.agprs, own.agprs, own.allocated_agprs(target)),
+            unless(&self.lds, |&bytes| bytes == own.lds),
+            unless(&self.gds, |&bytes| bytes == own.gds),
+            unless(&self.scratch, |&bytes| bytes == own.scratch),
+            unless(&self.workgroup, |&size| is_open || Some(size) == file.required_workgroup),
+            unless(&self.max_workgroup, |&size| {
+                is_open || is_converted || size == file.max_workgroup
+            }),
+            unless(&self.user_sgprs, |_| is_converted || ours.header.user_sgprs == own.user_sgprs),
+            unless(&self.group_ids, |_| ours.header.group_ids == own.group_ids),
+            unless(&self.local_ids, |_| ours.header.last_local_id == own.last_local_id),
+            unless(&self.denormals, |&both| both == [mode.denormals_32, mode.denormals_16_64]),
+            unless(&self.ieee, |&on| on == mode.ieee),
+            unless(&self.dx10_clamp, |&on| on == mode.dx10_clamp),
+        ];
+        spans.into_iter().flatten().collect()
     }
 
     /// Sets the counts of registers and of LDS: as declared, or else as the code uses them.
@@ -256,17 +300,21 @@ fn feature<'a>(
     }
 }
 
-fn denormals<'a>(evaluator: &mut Evaluator<'a>, written: &'a Expr) -> Outcome<[bool; 2]> {
-    if matches!(written.kind, ExprKind::List(_)) {
+fn denormals<'a>(evaluator: &mut Evaluator<'a>, written: &'a Expr) -> Outcome<[Denormals; 2]> {
+    let mode = |keep| if keep { Denormals::Keep } else { Denormals::Flush };
+    let is_type = |name| matches!(evaluator.tokens.names.text(name), "f16" | "f32" | "f64");
+    if matches!(written.kind, ExprKind::List(_))
+        || written.word(evaluator.tokens).is_some_and(is_type)
+    {
         let kept = evaluator.some_of(written, &[("f32", 0), ("f16", 1), ("f64", 1)])?;
-        return Ok([0, 1].map(|field| kept.contains(&field)));
+        return Ok([0, 1].map(|field| mode(kept.contains(&field))));
     }
     let keep = match evaluator.value(written)? {
         Value::Bool(keep) => keep,
         _ => evaluator
             .one_of(written, &[("keep", true), ("flush", false), ("on", true), ("off", false)])?,
     };
-    Ok([keep; 2])
+    Ok([mode(keep); 2])
 }
 
 fn driver_build<'a>(evaluator: &mut Evaluator<'a>, written: &'a Expr) -> Outcome<DriverBuild> {

@@ -30,7 +30,9 @@ const RUST_LINTS: &[&str] = &[
     "non_upper_case_globals",
     "nonstandard_style",
     "unreachable_pub",
+    "unsafe_code",
     "unused",
+    "unused_variables",
     "warnings",
 ];
 

@@ -13,6 +13,11 @@ impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         let first = self.at;
         let start = self.binary(0)?.0;
+        self.range_from(first, start)
+    }
+
+    /// The range that begins with `start`, or `start` itself if no `..` follows.
+    fn range_from(&mut self, first: u32, start: Expr) -> Parsed<Expr> {
         if !self.eat_pair(*b"..") {
             return Ok(start);
         }
@@ -103,13 +108,9 @@ impl Parser<'_> {
         let mut value = self.primary()?;
         loop {
             let kind = match self.peek() {
-                Kind::Group(Delimiter::Bracket, _) => self.group(Delimiter::Bracket, |this| {
-                    let index = this.expression()?;
-                    if this.eat(b':') {
-                        return Ok(ExprKind::Part(Box::new([value, index, this.expression()?])));
-                    }
-                    Ok(ExprKind::Index(Box::new([value, index])))
-                })?,
+                Kind::Group(Delimiter::Bracket, _) => {
+                    self.group(Delimiter::Bracket, |this| this.index(value))?
+                }
                 Kind::Mark(b'.', _) if self.is_method() => {
                     self.bump();
                     let name = self.ident("a method")?;
@@ -127,6 +128,22 @@ impl Parser<'_> {
             self.descend()?;
             value = self.node(first, kind);
         }
+    }
+
+    /// What stands in the brackets after `base`.
+    fn index(&mut self, base: Expr) -> Parsed<ExprKind> {
+        let first = self.at;
+        let start = match self.is_pair(*b"..") {
+            true => Expr { kind: ExprKind::Integer(0, None), span: self.here() },
+            false => self.binary(0)?.0,
+        };
+        if self.eat(b':') {
+            return Ok(ExprKind::Part(Box::new([base, start, self.expression()?])));
+        }
+        if self.at + 2 == self.end && self.eat_pair(*b"..") {
+            return Ok(ExprKind::Tail(Box::new([base, start])));
+        }
+        Ok(ExprKind::Index(Box::new([base, self.range_from(first, start)?])))
     }
 
     /// Tells `.len()` from a `.long (1)` that starts the next statement.
@@ -149,6 +166,9 @@ impl Parser<'_> {
                     Some(contents) => ExprKind::Text(self.tokens.names.add_string(&contents)),
                     None => literal::value(self.text(symbol), span)?,
                 }
+            }
+            Kind::Group(Delimiter::Parenthesis, end) if self.has_comma(first + 1..end) => {
+                return fail_with(self.here(), "there are no tuples", "write an array: `[a, b]`");
             }
             Kind::Group(Delimiter::Parenthesis, _) => {
                 self.group(Delimiter::Parenthesis, Self::expression)?.kind
@@ -210,7 +230,7 @@ impl Parser<'_> {
             (_, Role::Register(register), _) => ExprKind::Register(register),
             (Symbol::TRUE | Symbol::FALSE, ..) => ExprKind::Bool(word == Symbol::TRUE),
             (.., Kind::Group(Delimiter::Parenthesis, _)) => ExprKind::Call(name, self.arguments()?),
-            (.., Kind::Mark(b':', _)) if self.is_pair(*b"::") => self.associated_constant(name)?,
+            (.., Kind::Mark(b':', _)) if self.is_pair(*b"::") => self.path(name)?,
             (.., Kind::Mark(b'.', _)) => {
                 ExprKind::Name(self.attribute_channel(word).unwrap_or(word))
             }
@@ -242,66 +262,6 @@ impl Parser<'_> {
             _ => self.group(Delimiter::Brace, Self::expression)?,
         };
         Ok(ExprKind::Choice(Box::new([condition, then, otherwise])))
-    }
-
-    /// `u32::MAX` and its kin.
-    fn associated_constant(&mut self, ty: Ident) -> Parsed<ExprKind> {
-        use std::f64::consts;
-
-        let (mut item, mut scalar) = (ty, None);
-        while self.eat_pair(*b"::") {
-            scalar = scalar.or(Scalar::named(self.text(item.symbol)));
-            item = self.ident("a name")?;
-        }
-        let mathematical = [
-            ("PI", consts::PI),
-            ("TAU", consts::TAU),
-            ("FRAC_PI_2", consts::FRAC_PI_2),
-            ("FRAC_1_PI", consts::FRAC_1_PI),
-            ("E", consts::E),
-            ("LN_2", consts::LN_2),
-            ("LOG2_E", consts::LOG2_E),
-            ("SQRT_2", consts::SQRT_2),
-            ("FRAC_1_SQRT_2", consts::FRAC_1_SQRT_2),
-        ];
-        if let Some(ty @ (Scalar::F32 | Scalar::F64)) = scalar
-            && let Some((_, value)) =
-                mathematical.iter().find(|row| row.0 == self.text(item.symbol))
-        {
-            return Ok(ExprKind::Float(ty.round(*value), scalar));
-        }
-        let float = |single: f32, double| {
-            ExprKind::Float(
-                if scalar == Some(Scalar::F32) { single.into() } else { double },
-                scalar,
-            )
-        };
-        Ok(match (scalar, self.text(item.symbol)) {
-            (Some(ty), "MIN") if ty.is_integer() => ExprKind::Integer(*ty.range().start(), scalar),
-            (Some(ty), "MAX") if ty.is_integer() => ExprKind::Integer(*ty.range().end(), scalar),
-            (Some(ty), "BITS") if ty.is_integer() => ExprKind::Integer(ty.bits.into(), None),
-            (Some(ty @ (Scalar::F32 | Scalar::F64)), "from_bits") => {
-                let zero = Expr { kind: ExprKind::Float(0.0, Some(ty)), span: item.span };
-                ExprKind::Method(Box::new(zero), item, self.arguments()?)
-            }
-            (Some(Scalar::F32 | Scalar::F64), "MIN") => float(f32::MIN, f64::MIN),
-            (Some(Scalar::F32 | Scalar::F64), "MAX") => float(f32::MAX, f64::MAX),
-            (Some(Scalar::F32 | Scalar::F64), "NAN") => float(f32::NAN, f64::NAN),
-            (Some(Scalar::F32 | Scalar::F64), "EPSILON") => float(f32::EPSILON, f64::EPSILON),
-            (Some(Scalar::F32 | Scalar::F64), "INFINITY") => float(f32::INFINITY, f64::INFINITY),
-            (Some(Scalar::F32 | Scalar::F64), "NEG_INFINITY") => {
-                float(f32::NEG_INFINITY, f64::NEG_INFINITY)
-            }
-            _ => {
-                let help =
-                    "in an operand, write `const { .. }` around an integer that rustc evaluates";
-                return fail_with(
-                    ty.span.to(item.span),
-                    "the assembler cannot see Rust's items",
-                    help,
-                );
-            }
-        })
     }
 
     pub(super) fn scalar(&mut self) -> Parsed<Scalar> {

@@ -1,23 +1,16 @@
 //! The items of a `gcn_kernel!`, and the files that it includes.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::attribute::Attributes;
-use super::{Parsed, Parser, fail, fail_with, literal};
+use super::{Includes, Parsed, Parser, fail_with, literal};
 use crate::inline::Diagnostic;
 use crate::inline::ast::{
-    Block, Body, Constant, Function, Level, Macro, Statement, StatementKind, Unit,
+    Block, Body, Constant, Function, Ident, Level, Macro, Statement, StatementKind, Unit,
 };
-use crate::inline::limits::INCLUDE_BYTES;
 use crate::inline::name::Symbol;
-use crate::inline::token::{Delimiter, File, Kind, Span, Tokens};
-
-/// Where included files are found, and which have been read.
-pub(in crate::inline) struct Includes {
-    pub(in crate::inline) directory: PathBuf,
-    pub(in crate::inline) read: Vec<PathBuf>,
-}
+use crate::inline::token::{Delimiter, Kind, Span, Tokens};
 
 /// Parses the tokens in `range`. The diagnostics are those that belong to no kernel.
 pub(in crate::inline) fn unit(
@@ -31,6 +24,7 @@ pub(in crate::inline) fn unit(
         end: range.end,
         previous: range.start,
         depth: 0,
+        stand_ins: Default::default(),
         diagnostics: Vec::new(),
     };
     let mut unit = Unit::default();
@@ -40,7 +34,7 @@ pub(in crate::inline) fn unit(
 
 impl Parser<'_> {
     /// `file` is the included file that is being read, as a path from the crate's manifest.
-    fn items(&mut self, unit: &mut Unit, includes: &mut Includes, file: Option<&Path>) {
+    pub(super) fn items(&mut self, unit: &mut Unit, includes: &mut Includes, file: Option<&Path>) {
         while !self.is_done() {
             let (first, depth) = (self.at, self.depth);
             if let Err(fault) = self.item(unit, includes, file) {
@@ -50,22 +44,51 @@ impl Parser<'_> {
                 if self.at == first {
                     self.bump();
                 }
-                while !matches!(
-                    self.peek(),
-                    Kind::End
-                        | Kind::Mark(b'#', _)
-                        | Kind::Word(
-                            Symbol::PUB
-                                | Symbol::FN
-                                | Symbol::CONST
-                                | Symbol::MACRO
-                                | Symbol::INCLUDE
-                        )
-                ) {
+                while !self.starts_item() {
                     self.bump();
                 }
             }
         }
+    }
+
+    fn starts_item(&self) -> bool {
+        matches!(
+            self.peek(),
+            Kind::End
+                | Kind::Mark(b'#', _)
+                | Kind::Word(
+                    Symbol::PUB | Symbol::FN | Symbol::CONST | Symbol::MACRO | Symbol::INCLUDE
+                )
+        )
+    }
+
+    /// Reports and skips the `unsafe` or `extern "C"` before a `fn`.
+    fn skip_qualifiers(&mut self) {
+        let is_qualifier = |kind| match kind {
+            Kind::Word(word) => matches!(self.text(word), "unsafe" | "extern" | "async"),
+            other => matches!(other, Kind::Literal(_)),
+        };
+        let count = (0..).take_while(|&at| is_qualifier(self.ahead(at))).count() as u32;
+        if count > 0 && matches!(self.ahead(count), Kind::Word(Symbol::FN)) {
+            let span = Span { first: self.at, last: self.at + count - 1 };
+            let error = Diagnostic::error(span, "a kernel is a plain `fn`");
+            self.diagnostics.push(error.with_help("remove this".to_owned()));
+            self.at += count;
+        }
+    }
+
+    /// A second kernel of one name would only make rustc repeat the error for each of its items.
+    fn add_function(&mut self, unit: &mut Unit, function: Function) {
+        let name = function.name;
+        let clashes = |other: &&Function| {
+            other.name.symbol == name.symbol
+                && other.conditions.is_empty()
+                && function.conditions.is_empty()
+        };
+        let Some(first) = unit.functions.iter().find(clashes) else {
+            return unit.functions.push(function);
+        };
+        self.diagnostics.push(name.defined_twice(first.name, self.tokens));
     }
 
     fn item(
@@ -80,6 +103,8 @@ impl Parser<'_> {
         if self.eat_word(Symbol::PUB) && self.is_group(Delimiter::Parenthesis) {
             self.bump();
         }
+        let visibility = visibility..self.at;
+        self.skip_qualifiers();
         if !matches!(self.peek(), Kind::Word(Symbol::FN)) {
             self.refuse_kernel_attributes(&attributes);
         }
@@ -92,15 +117,15 @@ impl Parser<'_> {
                 );
             }
             Kind::Word(Symbol::FN) => {
-                let mut function = self.function(attributes, visibility..self.at)?;
+                let mut function = self.function(attributes, visibility)?;
                 function.diagnostics = self.diagnostics.split_off(reported);
-                unit.functions.push(function);
+                self.add_function(unit, function);
             }
             Kind::Word(Symbol::CONST) => {
                 let is_plain = attributes.header.is_none()
                     && attributes.conditions.is_empty()
                     && attributes.levels.is_empty();
-                let prefix = if is_plain { first } else { visibility }..self.at;
+                let prefix = if is_plain { first } else { visibility.start }..self.at;
                 unit.items.constants.push(self.constant(prefix)?);
             }
             Kind::Word(Symbol::MACRO) => {
@@ -108,7 +133,7 @@ impl Parser<'_> {
             }
             Kind::Word(Symbol::INCLUDE) => self.include(unit, includes, file)?,
             Kind::Mark(b';', _) => _ = self.bump(),
-            Kind::End if self.at == visibility && attributes.header.is_none() => {}
+            Kind::End if visibility.is_empty() && attributes.header.is_none() => {}
             _ => return self.expected("`fn`, `const`, `macro` or `include`"),
         }
         Ok(())
@@ -132,20 +157,7 @@ impl Parser<'_> {
         while !is_body(self) {
             self.bump();
         }
-        let body = match (self.peek(), self.ahead(1)) {
-            (Kind::Group(_, end), Kind::Literal(text))
-                if end == self.at + 2
-                    && let Some(text) = literal::string(self.text(text)) =>
-            {
-                let string = self.bump().first + 1;
-                Body::Text(text, Span { first: string, last: string })
-            }
-            (Kind::Group(..), _) => Body::Block(self.block()?),
-            _ => {
-                self.end_declaration();
-                Body::Absent
-            }
-        };
+        let body = self.body()?;
         let parameters = parameters.unwrap_or_default();
         let Attributes { header, levels, conditions, rust } = attributes;
         Ok(Function {
@@ -159,6 +171,21 @@ impl Parser<'_> {
             body,
             diagnostics: Vec::new(),
         })
+    }
+
+    fn body(&mut self) -> Parsed<Body> {
+        let Kind::Group(_, end) = self.peek() else {
+            self.end_declaration();
+            return Ok(Body::Absent);
+        };
+        if let Kind::Literal(literal) = self.ahead(1)
+            && end == self.at + 2
+            && let Some(text) = literal::string(self.text(literal))
+        {
+            let string = self.bump().first + 1;
+            return Ok(Body::Text(text, Span { first: string, last: string }));
+        }
+        self.block().map(Body::Block)
     }
 
     pub(super) fn constant(&mut self, prefix: Range<u32>) -> Parsed<Constant> {
@@ -189,15 +216,8 @@ impl Parser<'_> {
     pub(super) fn macro_item(&mut self, levels: Vec<Level>) -> Parsed<Macro> {
         self.bump();
         let name = self.new_name()?;
-        let parameters =
-            self.group(Delimiter::Parenthesis, |this| this.separated(Self::new_name))?;
-        for (index, parameter) in parameters.iter().enumerate() {
-            if parameters[..index].iter().any(|other| other.symbol == parameter.symbol) {
-                let message =
-                    format!("the macro has two parameters named `{}`", self.text(parameter.symbol));
-                self.diagnostics.push(Diagnostic::error(parameter.span, message));
-            }
-        }
+        let parameters = self.macro_parameters();
+        let parameters = self.recover(parameters);
         let mut body = self.block()?;
         if !levels.is_empty() {
             let block = Statement { kind: StatementKind::Block(body), span: name.span };
@@ -210,58 +230,22 @@ impl Parser<'_> {
         Ok(Macro { name, parameters, body })
     }
 
-    fn include(
-        &mut self,
-        unit: &mut Unit,
-        includes: &mut Includes,
-        from: Option<&Path>,
-    ) -> Parsed<()> {
-        self.bump();
-        let written = match self.peek() {
-            Kind::Literal(text) => literal::string(self.text(text)),
-            _ => None,
-        };
-        let Some(written) = written else { return self.expected("a path in quotes") };
-        let span = self.bump();
-        self.end_declaration();
-        // A file names its neighbours, and failing that what the crate would.
-        let beside = from.and_then(Path::parent).map(|directory| directory.join(&written));
-        let relative =
-            beside.filter(|path| includes.directory.join(path).exists()).unwrap_or(written.into());
-        let path = includes.directory.join(&relative);
-        let cannot_read = |cause: String| {
-            fail_with(
-                span,
-                format!("cannot read `{}`: {cause}", relative.display()),
-                "the path is relative to the crate's `Cargo.toml`",
-            )
-        };
-        let path = path.canonicalize().or_else(|error| cannot_read(error.to_string()))?;
-        // Each file is read once, which also ends cycles.
-        if includes.read.contains(&path) {
-            return Ok(());
+    fn macro_parameters(&mut self) -> Parsed<Vec<Ident>> {
+        let parsed = self.group(Delimiter::Parenthesis, |this| this.separated(Self::new_name));
+        let parameters = parsed.map_err(|mut error| {
+            error
+                .help
+                .get_or_insert("parameters are bare names: `macro name(a, b) { .. }`".to_owned());
+            error
+        })?;
+        for (index, parameter) in parameters.iter().enumerate() {
+            if parameters[..index].iter().any(|other| other.symbol == parameter.symbol) {
+                let message =
+                    format!("the macro has two parameters named `{}`", self.text(parameter.symbol));
+                self.diagnostics.push(Diagnostic::error(parameter.span, message));
+            }
+            self.stand_ins.insert(parameter.symbol);
         }
-        if !path.metadata().is_ok_and(|file| file.is_file() && file.len() <= INCLUDE_BYTES) {
-            return fail(
-                span,
-                format!("`{}` is not a file of at most {INCLUDE_BYTES} bytes", relative.display()),
-            );
-        }
-        let bytes = std::fs::read(&path)
-            .or_else(|error| cannot_read(error.to_string()).map(|_| Vec::new()))?;
-        includes.read.push(path);
-        if bytes.contains(&0) {
-            return fail_with(
-                span,
-                format!("`{}` is not UTF-8 text", relative.display()),
-                "save it as UTF-8",
-            );
-        }
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        let range = self.tokens.add_file(File::new(relative.display().to_string(), text, span))?;
-        self.within(range, |this| {
-            this.items(unit, includes, Some(&relative));
-            Ok(())
-        })
+        Ok(parameters)
     }
 }

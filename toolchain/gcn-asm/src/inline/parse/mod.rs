@@ -4,16 +4,22 @@
 //! `macro_rules!`, so they may reject a program but never change what it means.
 
 mod attribute;
+mod comment;
 mod expression;
+mod habit;
+mod include;
 mod instruction;
 mod item;
 mod literal;
+mod path;
 mod signature;
 mod statement;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-pub(super) use item::{Includes, unit};
+pub(super) use include::Includes;
+pub(super) use item::unit;
 
 use super::Diagnostic;
 use super::ast::Ident;
@@ -39,6 +45,8 @@ struct Parser<'t> {
     /// The last token taken. A group counts as one.
     previous: u32,
     depth: u32,
+    /// The parameters, loop variables and aliases so far. Any of them may stand for a mnemonic.
+    stand_ins: HashSet<Symbol>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -119,6 +127,13 @@ impl Parser<'_> {
             self.bump();
         }
         found
+    }
+
+    /// Takes the `mut` before a name, where it changes nothing.
+    fn eat_mut(&mut self) {
+        if matches!(self.ahead(1), Kind::Word(_)) {
+            self.eat_word(Symbol::MUT);
+        }
     }
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {

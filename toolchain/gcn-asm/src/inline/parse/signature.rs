@@ -28,6 +28,7 @@ impl Parser<'_> {
     pub(super) fn parameters(&mut self) -> Parsed<Vec<Parameter>> {
         self.separated(|this| {
             this.statement_attributes()?;
+            this.eat_mut();
             let name = this.ident("the name of an argument")?;
             let colon = this.expect(b':');
             let first = this.at;

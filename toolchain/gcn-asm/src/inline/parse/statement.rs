@@ -4,9 +4,9 @@ use gcn_isa::Bank;
 
 use super::{Parsed, Parser, fail, fail_with, literal};
 use crate::inline::Diagnostic;
-use crate::inline::ast::{Block, Declaration, Ident, Statement, StatementKind};
+use crate::inline::ast::{Block, Declaration, Ident, Statement, StatementKind, Type};
 use crate::inline::name::{Role, Symbol};
-use crate::inline::token::{Delimiter, Kind, Spacing};
+use crate::inline::token::{Delimiter, Kind};
 
 impl Parser<'_> {
     /// `{ .. }`. A faulty statement is reported and skipped.
@@ -37,8 +37,11 @@ impl Parser<'_> {
         if self.at == first {
             self.bump();
         }
-        let is_compound =
-            matches!(self.kind_at(first), Kind::Word(Symbol::FOR | Symbol::IF | Symbol::MACRO));
+        let is_compound = match self.kind_at(first) {
+            Kind::Word(Symbol::FOR | Symbol::IF | Symbol::MACRO) => true,
+            Kind::Word(word) => self.advice_on(word).is_some(),
+            _ => false,
+        };
         loop {
             let is_rest = match self.peek() {
                 Kind::Group(Delimiter::Brace, _) => is_compound,
@@ -68,10 +71,7 @@ impl Parser<'_> {
         let first = self.at;
         let kind = match (self.peek(), self.ahead(1)) {
             (Kind::End, _) if levels.is_empty() => return Ok(None),
-            (Kind::Mark(b';', _), _) => {
-                self.bump();
-                return Ok(None);
-            }
+            (Kind::Mark(b';', _), _) => return Ok(self.lone_semicolon()),
             (Kind::Word(Symbol::MACRO), _) => {
                 block.items.macros.push(self.macro_item(levels)?);
                 return Ok(None);
@@ -102,6 +102,7 @@ impl Parser<'_> {
                 StatementKind::Call(name, self.arguments()?)
             }
             (Kind::Word(symbol), _) => {
+                self.refuse_habit(symbol)?;
                 let mnemonic = Ident { symbol, span: self.bump() };
                 self.instruction(mnemonic)?
             }
@@ -113,53 +114,13 @@ impl Parser<'_> {
             (Kind::Literal(_), Kind::Mark(b':', _)) => return literal::numeric_label(self.here()),
             _ => return self.expected("an instruction, a label or a declaration"),
         };
-        let mut statement = Statement { kind, span: self.since(first) };
-        let span = statement.span;
-        if matches!(self.peek(), Kind::Mark(b';', Spacing::MidLine))
-            && matches!(
-                statement.kind,
-                StatementKind::Instruction { .. } | StatementKind::Directive(..)
-            )
-            && !self.is_doc_comment(self.at + 1)
-        {
-            statement = Statement {
-                kind: StatementKind::BeforeComment(Box::new(statement), self.bump()),
-                span,
-            };
-            self.skip_prose();
-        }
+        let span = self.since(first);
+        let mut statement = self.with_semicolon(Statement { kind, span });
         if !levels.is_empty() {
             statement =
                 Statement { kind: StatementKind::WithLevels(levels, Box::new(statement)), span };
         }
         Ok(Some(statement))
-    }
-
-    /// Skips the words of what was meant as a comment, so that they raise no errors of their own.
-    fn skip_prose(&mut self) {
-        while !self.starts_statement() || self.is_english() {
-            self.bump();
-        }
-    }
-
-    /// Tells the keyword of `wait for the load` from that of a statement.
-    fn is_english(&self) -> bool {
-        let Kind::Word(word) = self.peek() else { return false };
-        let ends = |kind: &Kind| match *kind {
-            Kind::Word(word) => matches!(self.role(word), Role::Mnemonic(_)),
-            other => matches!(other, Kind::Group(Delimiter::Brace, _)),
-        };
-        match word {
-            Symbol::FOR | Symbol::IF | Symbol::MACRO => {
-                let mut rest =
-                    self.tokens.trees(self.at..self.end).take(32).map(|index| self.kind_at(index));
-                !matches!(rest.find(ends), Some(Kind::Group(..)))
-            }
-            Symbol::LET | Symbol::CONST => {
-                !matches!(self.ahead(2), Kind::Mark(b':' | b'=' | b',', _))
-            }
-            word => word == Symbol::ELSE,
-        }
     }
 
     fn label_name(&mut self) -> Parsed<Ident> {
@@ -199,7 +160,12 @@ impl Parser<'_> {
 
     fn for_statement(&mut self) -> Parsed<StatementKind> {
         self.bump();
+        if self.is_group(Delimiter::Parenthesis) {
+            let help = "count with `for i in 0..values.len()`, and take `values[i]`";
+            return fail_with(self.here(), "a loop has one variable", help);
+        }
         let variable = self.new_name()?;
+        self.stand_ins.insert(variable.symbol);
         if !self.eat_word(Symbol::IN) {
             return self.expected("`in`");
         }
@@ -211,6 +177,7 @@ impl Parser<'_> {
         self.bump();
         let (mut names, depth) = (Vec::new(), self.depth);
         loop {
+            self.eat_mut();
             let name = self.new_name();
             names.extend(self.recover(name));
             if !self.eat(b',') {
@@ -223,6 +190,9 @@ impl Parser<'_> {
             self.skip_to(b';');
             return StatementKind::Let(names, Declaration::Broken);
         };
+        if let Declaration::Alias(_) = declaration {
+            self.stand_ins.extend(names.iter().map(|name| name.symbol));
+        }
         self.end_declaration();
         StatementKind::Let(names, declaration)
     }
@@ -245,16 +215,23 @@ impl Parser<'_> {
         if !self.eat(b':') {
             return self.expected("`:` or `=`");
         }
-        let kind = self.ident("`vgpr`, `sgpr`, `agpr` or `lds`")?;
-        let bank = match self.text(kind.symbol) {
+        let (place, kind) = match self.peek() {
+            Kind::Word(word) => (self.bump(), self.text(word)),
+            _ => (self.here(), ""),
+        };
+        let bank = match kind {
             "vgpr" => Bank::Vgpr,
             "sgpr" => Bank::Sgpr,
             "agpr" => Bank::Agpr,
-            "lds" => return Ok(Declaration::Lds(self.ty()?)),
-            other => {
-                let help =
-                    "write `vgpr`, `sgpr`, `agpr`, a range such as `vgpr[2]`, or `lds[f32; 256]`";
-                return fail_with(kind.span, format!("`{other}` is not a kind of register"), help);
+            "lds" => return self.lds_type().map(Declaration::Lds),
+            _ => {
+                let message = format!("`{}` is not a kind of register", self.tokens.quote(place));
+                let help = if self.is_mark(b'=') {
+                    "a name for a value has no type: `let name = ..;`"
+                } else {
+                    "write `vgpr`, `sgpr`, `agpr`, a range such as `vgpr[2]`, or `lds[f32; 256]`"
+                };
+                return fail_with(place, message, help);
             }
         };
         let has_count = self.is_group(Delimiter::Bracket);
@@ -267,6 +244,18 @@ impl Parser<'_> {
                 "set them with `v_mov_b32` or `s_mov_b32`, or leave out the type to make an alias",
             );
         }
+        if self.is_mark(b',') {
+            let help = "write one `let` for each kind, as in `let a, b: vgpr; let c: sgpr;`";
+            return fail_with(self.here(), "the names of a `let` share one kind", help);
+        }
         Ok(Declaration::Registers(bank, count))
+    }
+
+    fn lds_type(&mut self) -> Parsed<Type> {
+        let help = "give the type and the number of the elements: `lds[f32; 256]`";
+        self.ty().map_err(|mut error| {
+            error.help.get_or_insert(help.to_owned());
+            error
+        })
     }
 }
