@@ -12,7 +12,6 @@ mod original;
 use std::borrow::Cow;
 
 use gcn_isa::Target;
-use object::elf::EM_AMDGPU;
 
 pub use catalyst::{CatalystImage, CatalystKernel, CatalystOptions};
 pub use clover::{CloverArgument, CloverKernel};
@@ -20,9 +19,9 @@ pub use details::{CloverLayout, Details, DriverBuild, Native, PointerWidth};
 
 use crate::error::{bail, ensure};
 use crate::{CodeObject, Format, Result};
-use elf::Elf;
+use elf::{ELFMAGIC, EM_AMDGPU, Elf};
 
-const ELF: &[u8] = b"\x7fELF";
+const ELF: &[u8] = &ELFMAGIC;
 /// What `hipcc --genco` puts around code objects, plain and compressed.
 const BUNDLES: [&[u8]; 2] = [b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"];
 const BITCODE: &[u8] = b"BC\xc0\xde";

@@ -3,9 +3,7 @@
 
 use std::collections::HashMap;
 
-use object::elf::SHT_PROGBITS;
-
-use super::elf::{Elf, ElfSection};
+use super::elf::{Elf, ElfSection, SHT_PROGBITS};
 use crate::error::error;
 use crate::{Argument, CodeObject, Format, Kernel, Metadata, Result};
 

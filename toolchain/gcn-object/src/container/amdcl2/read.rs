@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use gcn_isa::Target;
-use object::elf::SHT_SYMTAB;
 
 use super::device::{Stamp, builds_writing};
 use super::{
     CODE_SYMBOL, COMPILER, COMPILER_SYMBOL, Device, OPTIONS_SYMBOL, RECORD_SYMBOL, SECTIONS, record,
 };
 use crate::container::bytes::text;
-use crate::container::elf::{Elf, Loaded};
+use crate::container::elf::{ELFMAGIC, Elf, Loaded, SHT_SYMTAB};
 use crate::container::hsa::{amd_note, isa_version};
 use crate::container::original;
 use crate::error::{bail, ensure, error};
@@ -24,7 +23,7 @@ pub(super) fn inner_file<'a>(outer: &'a Elf<'_>) -> Result<&'a [u8]> {
         bail!("the amdcl2 file has no machine code; it holds only source or intermediate code")
     };
     ensure!(
-        text.bytes.starts_with(b"\x7fELF"),
+        text.bytes.starts_with(&ELFMAGIC),
         "the amdcl2 file is for a driver before build 1912.5, whose layout is not supported"
     );
     Ok(&text.bytes)

@@ -1,7 +1,5 @@
 //! Writing AMDCL2 binaries for build 2004.6 and later.
 
-use object::elf;
-
 use super::device::Stamp;
 use super::{
     CODE_SYMBOL, COMPILER, COMPILER_SYMBOL, Device, FINAL_LAYOUT, MACHINE_32, MACHINE_64,
@@ -9,8 +7,8 @@ use super::{
 };
 use crate::container::bytes::Writer;
 use crate::container::elf::{
-    ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, STT_AMDGPU_HSA_KERNEL, Segment, SymbolTable,
-    note,
+    self, ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, STT_AMDGPU_HSA_KERNEL, Segment,
+    SymbolTable, note,
 };
 use crate::container::hsa::{amd_note, isa_note};
 use crate::container::original;

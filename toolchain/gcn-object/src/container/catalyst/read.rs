@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use gcn_isa::Target;
-use object::elf::{PT_NOTE, SHT_SYMTAB};
 
 use super::{
     CatalystKernel, DATA_SIZE, DEVICES, OPTIONS_SYMBOL, PT_ENCODINGS, metadata, notes, symbol_name,
 };
 use crate::container::bytes::{Reader, text};
-use crate::container::elf::Elf;
+use crate::container::elf::{Elf, PT_NOTE, SHT_SYMTAB};
 use crate::error::{bail, ensure, error};
 use crate::{CodeObject, DriverBuild, Format, Image, Kernel, Native, Result, SectionKind};
 

@@ -1,13 +1,11 @@
 //! Writing Catalyst's binaries.
 
-use object::elf;
-
 use super::{
     CONSTANTS_SYMBOL, CatalystKernel, DATA_SIZE, Device, OPTIONS_SYMBOL, PT_ENCODINGS, device,
     symbol_name,
 };
 use crate::container::bytes::Writer;
-use crate::container::elf::{Elf, ElfSection, ElfSymbol, Segment, SymbolTable};
+use crate::container::elf::{self, Elf, ElfSection, ElfSymbol, Segment, SymbolTable};
 use crate::error::{bail, ensure};
 use crate::{CodeObject, DriverBuild, Native, PointerWidth, Result, Section, SectionKind};
 

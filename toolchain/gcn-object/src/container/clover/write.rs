@@ -1,10 +1,8 @@
 //! Writing Clover's container.
 
-use object::elf;
-
 use super::{CONFIG, CloverArgument, CloverKernel, EXECUTABLE};
 use crate::container::bytes::Writer;
-use crate::container::elf::{ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, SymbolTable};
+use crate::container::elf::{self, ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, SymbolTable};
 use crate::container::original;
 use crate::error::{bail, ensure};
 use crate::{CloverLayout, CodeObject, Format, Kernel, Native, Result, SectionKind, sort};

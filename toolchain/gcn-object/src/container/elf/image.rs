@@ -1,6 +1,6 @@
 //! From an ELF file's sections, symbols and relocations to an [`Image`].
 
-use object::elf;
+use ::elf::abi as elf;
 
 use super::{Elf, ElfSection, ElfSymbol, R_AMDGPU_RELATIVE64, STT_AMDGPU_HSA_KERNEL};
 use crate::container::bytes::Reader;

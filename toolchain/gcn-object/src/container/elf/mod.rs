@@ -7,6 +7,8 @@ mod write;
 
 use std::borrow::Cow;
 
+pub(crate) use elf::abi::*;
+pub(crate) use elf::hash::sysv_hash;
 pub(crate) use image::Loaded;
 pub(crate) use write::{SymbolTable, note};
 

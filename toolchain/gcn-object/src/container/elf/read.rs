@@ -2,13 +2,17 @@
 
 use std::borrow::Cow;
 
-use object::LittleEndian as LE;
-use object::elf::{self, FileHeader32, FileHeader64};
-use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
+use elf::ElfBytes;
+use elf::abi::{SHT_NOBITS, SHT_NOTE, SHT_NULL};
+use elf::endian::LittleEndian;
+use elf::file::Class;
+use elf::parse::ParseAt;
+use elf::section::SectionHeader;
+use elf::symbol::{Symbol, SymbolTable};
 
 use super::{Elf, ElfSection, ElfSymbol, Note, Segment};
 use crate::container::bytes::{Reader, text};
-use crate::error::{bail, ensure, error};
+use crate::error::{ensure, error};
 use crate::{Image, PointerWidth, Result};
 
 /// A string table. Names may share their bytes, so what they add up to is limited.
@@ -33,77 +37,70 @@ impl<'a> Names<'a> {
 
 impl<'a> Elf<'a> {
     pub(crate) fn read(bytes: &'a [u8]) -> Result<Self> {
-        match bytes {
-            [0x7f, b'E', b'L', b'F', elf::ELFCLASS32, elf::ELFDATA2LSB, ..] => {
-                Self::read_class::<FileHeader32<LE>>(bytes, PointerWidth::Bits32)
-            }
-            [0x7f, b'E', b'L', b'F', elf::ELFCLASS64, elf::ELFDATA2LSB, ..] => {
-                Self::read_class::<FileHeader64<LE>>(bytes, PointerWidth::Bits64)
-            }
-            _ => bail!("there is no little-endian ELF header where the format has one"),
-        }
-    }
-
-    fn read_class<H: FileHeader<Endian = LE>>(
-        bytes: &'a [u8],
-        width: PointerWidth,
-    ) -> Result<Self> {
         let size = bytes.len();
-        let broken = |cause| error!("the ELF file of {size} bytes is cut off or damaged: {cause}");
-        let header = H::parse(bytes).map_err(broken)?;
-        let table = header.section_headers(LE, bytes).map_err(broken)?;
-        ensure!(!table.is_empty(), "the ELF file has no section headers, which drivers need");
-        let names = table.get(usize::from(header.e_shstrndx(LE)));
-        let names = names.ok_or_else(|| error!("the ELF file has no table of section names"))?;
-        let mut names = Names::new(names.data(LE, bytes).map_err(broken)?);
-        let mut sections = Vec::new();
+        let file = ElfBytes::<LittleEndian>::minimal_parse(bytes).map_err(|cause| {
+            error!("the ELF file of {size} bytes is cut off or damaged: {cause}")
+        })?;
+        let contents = |section: &SectionHeader| match section.sh_type {
+            SHT_NULL | SHT_NOBITS => Ok(&[][..]),
+            _ if section.sh_size == 0 => Ok(&[][..]),
+            _ => Reader::new(bytes, "the ELF file").at(section.sh_offset).take(section.sh_size),
+        };
+        let table = file.section_headers().filter(|table| !table.is_empty());
+        let table = table
+            .ok_or_else(|| error!("the ELF file has no section headers, which drivers need"))?;
+        let names = table.get(file.ehdr.e_shstrndx.into());
+        let names = names.map_err(|_| error!("the ELF file has no table of section names"))?;
+        let mut names = Names::new(contents(&names)?);
+        let mut elf = Self {
+            width: match file.ehdr.class {
+                Class::ELF32 => PointerWidth::Bits32,
+                Class::ELF64 => PointerWidth::Bits64,
+            },
+            os_abi: file.ehdr.osabi,
+            abi_version: file.ehdr.abiversion,
+            kind: file.ehdr.e_type,
+            machine: file.ehdr.e_machine,
+            flags: file.ehdr.e_flags,
+            ..Self::default()
+        };
         let mut stored = 0;
         for section in table {
-            let unused = section.sh_type(LE) == elf::SHT_NULL;
-            let contents = if unused { &[] } else { section.data(LE, bytes).map_err(broken)? };
+            let (contents, alignment) = (contents(&section)?, section.sh_addralign);
             stored += contents.len();
             ensure!(stored <= 2 * size, "the sections of the ELF file overlap");
-            let alignment: u64 = section.sh_addralign(LE).into();
             ensure!(
                 alignment == 0 || alignment.is_power_of_two() && alignment <= Image::MAX_ALIGNMENT,
                 "a section asks for an alignment of {alignment} bytes"
             );
-            sections.push(ElfSection {
-                name: names.get(section.sh_name(LE))?,
-                kind: section.sh_type(LE),
-                flags: section.sh_flags(LE).into(),
-                address: section.sh_addr(LE).into(),
-                offset: section.sh_offset(LE).into(),
-                link: section.sh_link(LE),
-                info: section.sh_info(LE),
+            elf.sections.push(ElfSection {
+                name: names.get(section.sh_name)?,
+                kind: section.sh_type,
+                flags: section.sh_flags,
+                address: section.sh_addr,
+                offset: section.sh_offset,
+                link: section.sh_link,
+                info: section.sh_info,
                 alignment,
-                entry_size: section.sh_entsize(LE).into(),
+                entry_size: section.sh_entsize,
                 bytes: Cow::Borrowed(contents),
-                size: section.sh_size(LE).into(),
+                size: section.sh_size,
             });
         }
-        let segments = header.program_headers(LE, bytes).map_err(broken)?.iter();
-        let segments = segments.map(|segment| Segment {
-            kind: segment.p_type(LE),
-            flags: segment.p_flags(LE),
-            offset: segment.p_offset(LE).into(),
-            address: segment.p_vaddr(LE).into(),
-            physical_address: segment.p_paddr(LE).into(),
-            file_size: segment.p_filesz(LE).into(),
-            memory_size: segment.p_memsz(LE).into(),
-            alignment: segment.p_align(LE).into(),
-        });
-        Ok(Self {
-            width,
-            os_abi: header.e_ident().os_abi,
-            abi_version: header.e_ident().abi_version,
-            kind: header.e_type(LE),
-            machine: header.e_machine(LE),
-            flags: header.e_flags(LE),
-            sections,
-            segments: segments.collect(),
-            table_after: None,
-        })
+        let Some(segments) = file.segments() else { return Ok(elf) };
+        for segment in segments {
+            elf.segments.push(Segment {
+                kind: segment.p_type,
+                flags: segment.p_flags,
+                offset: segment.p_offset,
+                address: segment.p_vaddr,
+                physical_address: segment.p_paddr,
+                file_size: segment.p_filesz,
+                memory_size: segment.p_memsz,
+                alignment: segment.p_align,
+            });
+        }
+        Ok(elf)
     }
 
     /// The symbols of the first table of this section type; none if there is no such table.
@@ -113,11 +110,25 @@ impl<'a> Elf<'a> {
         };
         let names = self.sections.get(table.link as usize);
         let names = names.ok_or_else(|| error!("the symbol table has no string table"))?;
-        let names = Names::new(&names.bytes);
-        match self.width {
-            PointerWidth::Bits32 => symbols::<elf::Sym32<LE>>(&table.bytes, names),
-            PointerWidth::Bits64 => symbols::<elf::Sym64<LE>>(&table.bytes, names),
+        let mut names = Names::new(&names.bytes);
+        let class = if self.width == PointerWidth::Bits64 { Class::ELF64 } else { Class::ELF32 };
+        ensure!(
+            table.bytes.len().is_multiple_of(Symbol::size_for(class)),
+            "the symbol table ends within a symbol"
+        );
+        let mut symbols = Vec::new();
+        for entry in SymbolTable::new(LittleEndian, class, &table.bytes) {
+            symbols.push(ElfSymbol {
+                name: names.get(entry.st_name)?,
+                binding: entry.st_bind(),
+                kind: entry.st_symtype(),
+                other: entry.st_other,
+                section: entry.st_shndx,
+                value: entry.st_value,
+                size: entry.st_size,
+            });
         }
+        Ok(symbols)
     }
 
     /// The bytes that a symbol covers, where its value is an offset in its section.
@@ -131,7 +142,7 @@ impl<'a> Elf<'a> {
     /// The notes of all note sections.
     pub(crate) fn notes(&self) -> Result<Vec<Note<'_>>> {
         let mut notes = Vec::new();
-        for section in self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE) {
+        for section in self.sections.iter().filter(|section| section.kind == SHT_NOTE) {
             let mut reader = Reader::new(&section.bytes, "a section of notes");
             while reader.rest().len() >= 12 {
                 let [owner, size, kind] = reader.words()?;
@@ -144,21 +155,4 @@ impl<'a> Elf<'a> {
         }
         Ok(notes)
     }
-}
-
-fn symbols<S: Sym<Endian = LE>>(table: &[u8], mut names: Names<'_>) -> Result<Vec<ElfSymbol>> {
-    let entries: &[S] = object::pod::slice_from_all_bytes(table)
-        .map_err(|()| error!("the symbol table ends within a symbol"))?;
-    let symbol = |entry: &S| {
-        Ok(ElfSymbol {
-            name: names.get(entry.st_name(LE))?,
-            binding: entry.st_bind(),
-            kind: entry.st_type(),
-            other: entry.st_other(),
-            section: entry.st_shndx(LE),
-            value: entry.st_value(LE).into(),
-            size: entry.st_size(LE).into(),
-        })
-    };
-    entries.iter().map(symbol).collect()
 }

@@ -1,6 +1,6 @@
 //! Writing ELF files of either class.
 
-use object::elf;
+use ::elf::abi as elf;
 
 use super::{Elf, ElfSection, ElfSymbol, Segment};
 use crate::PointerWidth;
@@ -111,7 +111,7 @@ impl Elf<'_> {
         let segments = if self.segments.is_empty() { [0, 0] } else { [header, segment] };
         let names = self.index_of(".shstrtab").unwrap_or(0);
 
-        let mut file = elf::ELFMAG.to_vec();
+        let mut file = elf::ELFMAGIC.to_vec();
         file.extend([word as u8 / 4, elf::ELFDATA2LSB, 1, self.os_abi, self.abi_version]);
         file.pad(16);
         file.words(&[u32::from(self.kind) | u32::from(self.machine) << 16, 1]);

@@ -1,10 +1,8 @@
 //! Faults of the file that leave its kernels readable, but that ROCr refuses without a reason,
 //! crashes on, or accepts and then launches wrongly.
 
-use object::elf;
-
 use super::amd_note;
-use crate::container::elf::{Elf, Segment};
+use crate::container::elf::{self, Elf, Segment};
 use crate::error::{bail, ensure};
 use crate::{CodeObject, Feature, Format, Image, PointerWidth, Result, TargetId};
 

@@ -1,10 +1,8 @@
 //! Reading HSA code objects, linked or not.
 
-use crate::container::elf::ELFOSABI_AMDGPU_HSA;
-
 use super::{NT_AMDGPU_METADATA, amd_note, defects, identity};
 use crate::container::bytes::{Reader, text};
-use crate::container::elf::{Elf, Loaded};
+use crate::container::elf::{ELFOSABI_AMDGPU_HSA, ET_REL, Elf, Loaded};
 use crate::container::original;
 use crate::error::{bail, ensure, error};
 use crate::{CodeObject, Format, Metadata, Result, SymbolKind, TargetId};
@@ -26,7 +24,7 @@ pub(crate) fn read(elf: &Elf<'_>, size: usize) -> Result<CodeObject> {
         Format::HsaV2
     } else {
         ensure!(
-            elf.os_abi == ELFOSABI_AMDGPU_HSA || elf.os_abi == 0 && elf.kind == object::elf::ET_REL,
+            elf.os_abi == ELFOSABI_AMDGPU_HSA || elf.os_abi == 0 && elf.kind == ET_REL,
             "the code object has OS ABI {}, and not HSA's; build it for amdgcn-amd-amdhsa",
             elf.os_abi
         );

@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use object::elf;
-
 use super::{NT_AMDGPU_METADATA, amd_note, identity};
 use crate::container::bytes::Writer;
 use crate::container::elf::{
-    ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, R_AMDGPU_RELATIVE64, STT_AMDGPU_HSA_KERNEL,
-    Segment, SymbolTable, note,
+    self, ELFOSABI_AMDGPU_HSA, Elf, ElfSection, ElfSymbol, R_AMDGPU_RELATIVE64,
+    STT_AMDGPU_HSA_KERNEL, Segment, SymbolTable, note,
 };
 use crate::container::original;
 use crate::error::ensure;
@@ -176,7 +174,7 @@ fn hash_table(symbols: &[ElfSymbol]) -> Vec<u8> {
     let count = symbols.len() + 1;
     let (mut buckets, mut chains) = (vec![0; count], vec![0; count]);
     for (symbol, index) in symbols.iter().zip(1..) {
-        let bucket = &mut buckets[elf::hash(symbol.name.as_bytes()) as usize % count];
+        let bucket = &mut buckets[elf::sysv_hash(symbol.name.as_bytes()) as usize % count];
         chains[index as usize] = std::mem::replace(bucket, index);
     }
     let mut bytes = Vec::new();
@@ -197,7 +195,7 @@ fn dynamic(sections: &[ElfSection<'_>]) -> Vec<u8> {
         (elf::DT_RELAENT, 24),
         (elf::DT_NULL, 0),
     ] {
-        bytes.number(8, tag.into());
+        bytes.number(8, tag as u64);
         bytes.number(8, value);
     }
     bytes
