@@ -60,19 +60,20 @@ fn main() {
     let mut row = |what: &str, time: Duration| {
         rows.push(vec![what.to_owned(), format!("{:.2}", time.as_secs_f64())])
     };
-    for (profile, what) in [
-        ("", "default profile"),
-        ("[profile.dev.package.gcn-emu]\nopt-level = 3", "optimised emulator"),
+    // Cargo keeps incremental state for a dependency by path, and none for one from git or a registry.
+    for (profile, incremental, what) in [
+        ("", false, "from git or a registry"),
+        ("", true, "by path"),
+        ("[profile.dev.package.gcn-emu]\nopt-level = 3", false, "with an optimised emulator"),
     ] {
         let target = tempfile::tempdir().expect("a temporary folder");
         let project = Project::new(2024, &format!("{dependency}\n{profile}"), target.path());
         project.write("src/lib.rs", "");
         stdout(&mut project.cargo(&["fetch"]));
-        // Cargo builds a dependency from git or a registry without incremental state.
         let mut build = project.cargo(&["build", "--quiet"]);
-        build.env("CARGO_INCREMENTAL", "0");
-        row(&format!("cold build of gcn-runtime, {what}, CPU time"), usage(&build).cpu);
-        if profile.is_empty() {
+        build.env("CARGO_INCREMENTAL", u8::from(incremental).to_string());
+        row(&format!("CPU time of a cold build of gcn-runtime, {what}"), usage(&build).cpu);
+        if incremental {
             let empty = check(&project, "");
             row("`cargo check` of a crate without a kernel", empty);
             row(

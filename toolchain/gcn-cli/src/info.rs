@@ -159,7 +159,7 @@ pub(crate) fn argument_json(argument: &Argument) -> Value {
         ArgumentKind::Buffer { .. } => "buffer",
         ArgumentKind::Local(_) => "local",
         ArgumentKind::Hidden(hidden) => hidden.name(),
-        ArgumentKind::Handle(kind) => kind,
+        ArgumentKind::Handle(kind) => kind.name(),
     };
     json!({
         "name": argument.name,

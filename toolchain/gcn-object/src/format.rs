@@ -84,6 +84,11 @@ impl Format {
         self.hsa_version().is_some()
     }
 
+    /// Whether this is HSA v5 or later, which changed the hidden arguments and the dynamic stack.
+    pub(crate) const fn is_hsa_v5_up(self) -> bool {
+        matches!(self.hsa_version(), Some(5..))
+    }
+
     /// The targets for which some driver loads the format.
     #[doc(hidden)]
     pub const fn targets(self) -> TargetSet {
@@ -132,8 +137,7 @@ impl Format {
     }
 
     /// Whether XNACK and SRAM ECC can be left open.
-    #[doc(hidden)]
-    pub const fn has_any_feature(self) -> bool {
+    pub(crate) const fn has_any_feature(self) -> bool {
         matches!(self, Self::HsaV4 | Self::HsaV5 | Self::HsaV6)
     }
 

@@ -42,14 +42,21 @@ pub struct Kernel {
 impl Kernel {
     /// The most work-items that the hardware takes in a workgroup.
     pub const MAX_WORKGROUP: u32 = 1024;
+    /// The most work-items in a workgroup, for a kernel that does not say.
+    pub const USUAL_WORKGROUP: u32 = 256;
     /// The most bytes of arguments.
     pub const MAX_BLOCK: usize = 1 << 20;
     /// The most arguments.
     pub const MAX_ARGUMENTS: usize = 4096;
 
-    /// A kernel without arguments, for workgroups of up to 256 work-items.
+    /// A kernel without arguments, for workgroups of the usual size.
     pub fn new(name: &str, header: Header) -> Self {
-        Self { name: name.to_owned(), header, max_workgroup: 256, ..Self::default() }
+        Self {
+            name: name.to_owned(),
+            header,
+            max_workgroup: Self::USUAL_WORKGROUP,
+            ..Self::default()
+        }
     }
 
     /// Allows only this size of workgroup.

@@ -38,8 +38,8 @@ mod target_id;
 mod validate;
 
 pub use abi::{
-    Access, Argument, ArgumentKind, Axis, Dispatch, Entry, Hidden, HostValue, Limit, Packet,
-    Pointee, QueueValues, Resources, Scalar, Space, UserData, Value, ValueType,
+    Access, Argument, ArgumentKind, Axis, Dispatch, Entry, Handle, Hidden, HostValue, Limit,
+    Packet, Pointee, QueueValues, Resources, Scalar, Space, UserData, Value, ValueType,
 };
 pub use container::{
     CatalystImage, CatalystKernel, CatalystOptions, CloverArgument, CloverKernel, CloverLayout,

@@ -2,11 +2,15 @@
 
 use gcn_isa::Target;
 
+use crate::container::clover;
 use crate::error::error;
 use crate::{
     Binding, Details, Format, HeaderKind, Image, Kernel, Metadata, RawHeader, Relocation,
     RelocationKind, Result, SectionKind, Symbol, SymbolKind, TargetId,
 };
+
+/// The GPU starts only at a multiple of this.
+pub(crate) const CODE_ALIGNMENT: usize = 256;
 
 /// Kernels for one target, in one format.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,16 +55,18 @@ impl CodeObject {
     /// Like [`CodeObject::add_kernel`], with the header's bytes given. The kernel's `code_size`
     /// is kept, so that `code` may end in data.
     pub fn add_raw_kernel(&mut self, mut kernel: Kernel, raw: Option<&RawHeader>, code: &[u8]) {
-        let text = self.image.section_named(".text", SectionKind::Code, 256);
+        let text = self.image.section_named(".text", SectionKind::Code, CODE_ALIGNMENT as u64);
         let in_front = raw.filter(|raw| raw.kind() == HeaderKind::KernelCode);
         let in_front = in_front.map_or(&[][..], RawHeader::bytes);
-        let start = self.image.append(text, 256, &[in_front, code]);
+        let start = self.image.append(text, CODE_ALIGNMENT, &[in_front, code]);
         kernel.entry = start.after(in_front.len() as u64);
         kernel.header_location = raw.map(|raw| match raw.kind() {
             HeaderKind::KernelCode => start,
             HeaderKind::Descriptor => {
-                let rodata = self.image.section_named(".rodata", SectionKind::ReadOnly, 64);
-                self.image.append(rodata, 64, &[raw.bytes()])
+                let size = HeaderKind::Descriptor.size();
+                let rodata =
+                    self.image.section_named(".rodata", SectionKind::ReadOnly, size as u64);
+                self.image.append(rodata, size, &[raw.bytes()])
             }
         });
         self.register(kernel);
@@ -74,13 +80,14 @@ impl CodeObject {
         };
         let (entry, size) = (kernel.entry, kernel.code_size);
         match self.format.header_kind().zip(kernel.header_location) {
-            Some((HeaderKind::KernelCode, header)) => {
-                let adjacent = header.after(256) == entry;
-                symbol("", header, 256 + if adjacent { size } else { 0 }, SymbolKind::Kernel);
+            Some((kind @ HeaderKind::KernelCode, header)) => {
+                let lead = kind.size() as u64;
+                let code = if header.after(lead) == entry { size } else { 0 };
+                symbol("", header, lead + code, SymbolKind::Kernel);
             }
-            Some((HeaderKind::Descriptor, header)) => {
+            Some((kind @ HeaderKind::Descriptor, header)) => {
                 symbol("", entry, size, SymbolKind::Function);
-                symbol(".kd", header, 64, SymbolKind::Object);
+                symbol(".kd", header, kind.size() as u64, SymbolKind::Object);
             }
             None => symbol("", entry, size, SymbolKind::Function),
         }
@@ -95,6 +102,14 @@ impl CodeObject {
             });
         }
         self.kernels.push(kernel);
+    }
+
+    /// Links the image, with its sections where the format's driver puts them.
+    pub fn link(&mut self) -> Result<()> {
+        if matches!(self.format, Format::Clover | Format::CloverOld) {
+            clover::place_sections(&mut self.image);
+        }
+        self.image.link()
     }
 
     /// The processor.

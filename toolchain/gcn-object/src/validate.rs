@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::abi::layout::AMDCL2_HIDDEN;
 use crate::error::{bail, ensure};
 use crate::metadata::Described;
+use crate::object::CODE_ALIGNMENT;
 use crate::{
     Argument, ArgumentKind, Binding, CodeObject, Format, Kernel, Result, SymbolKind, TargetId,
 };
@@ -79,7 +80,7 @@ impl CodeObject {
         );
         let entry = self.image.address(kernel.entry);
         ensure!(
-            entry.is_multiple_of(256) || self.format == Format::Catalyst,
+            entry.is_multiple_of(CODE_ALIGNMENT as u64) || self.format == Format::Catalyst,
             "its code starts at {entry:#x}, but the GPU starts only at multiples of 256; \
              put `.p2align 8` before it"
         );

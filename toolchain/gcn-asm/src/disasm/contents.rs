@@ -5,12 +5,11 @@ use std::fmt::{self, Write};
 
 use gcn_isa::Instruction;
 use gcn_object::{
-    Binding, CodeObject, Location, Relocation, RelocationKind, SectionId, SectionKind, SymbolKind,
-    sort,
+    CodeObject, Location, Relocation, RelocationKind, SectionId, SectionKind, SymbolKind, sort,
 };
 
-use super::names::{Label, Names};
-use super::references::relative_to_pc;
+use super::names::{Names, declare};
+use super::references::branch_target;
 use crate::text::{Dialect, Options, Probe};
 
 /// Stands for a reference while an instruction's spelling is tried. No inline constant has it.
@@ -38,8 +37,8 @@ pub(super) struct Printer<'a> {
     pub(super) names: Names<'a>,
     pub(super) blocks: BTreeMap<Location, Block>,
     /// The data among the code, each run from its start to its end.
-    pub(super) data: BTreeMap<Location, Location>,
-    references: BTreeMap<Location, Relocation>,
+    data: BTreeMap<Location, Location>,
+    pub(super) references: BTreeMap<Location, Relocation>,
     /// Where an instruction must start.
     boundaries: Vec<Location>,
     /// The ends of what has been printed, whose labels are defined.
@@ -57,22 +56,18 @@ impl<'a> Printer<'a> {
             names: Names::default(),
             blocks: BTreeMap::new(),
             data: BTreeMap::new(),
-            references: object
-                .image
-                .relocations
-                .iter()
-                .map(|relocation| (relocation.place, *relocation))
-                .collect(),
+            references: BTreeMap::new(),
             boundaries: object.image.symbols.iter().map(|symbol| symbol.location).collect(),
             ends: HashSet::new(),
             padding,
             probe: Probe::new(options),
             out: String::new(),
         };
-        let tables = object.image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object);
-        printer
-            .data
-            .extend(tables.map(|symbol| (symbol.location, symbol.location.after(symbol.size))));
+        object.image.relocations.iter().for_each(|&reference| printer.add_reference(reference));
+        for table in object.image.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object)
+        {
+            printer.data.insert(table.location, table.location.after(table.size));
+        }
         for kernel in &object.kernels {
             printer.boundaries.push(kernel.entry);
             if let (Some(header), Some(kind)) =
@@ -98,54 +93,8 @@ impl<'a> Printer<'a> {
         self.references.insert(reference.place, reference);
     }
 
-    /// Gives a label to whatever is branched to or referred to. The symbols have theirs by now.
-    pub(super) fn name_targets(&mut self) {
-        let image = &self.object.image;
-        for (index, section) in image.sections.iter().enumerate() {
-            let (mut at, mut code) =
-                (Location { section: SectionId(index), offset: 0 }, Vec::new());
-            while at.offset < section.bytes.len() as u64 && section.kind == SectionKind::Code {
-                let instruction = self.decode(at, image.bytes_from(at));
-                code.extend(instruction.map(|instruction| (at, instruction)));
-                at = at.after(
-                    instruction.map_or(4 - at.offset % 4, |instruction| instruction.size() as u64),
-                );
-            }
-            let end = Location { offset: section.bytes.len() as u64, ..at };
-            for (index, (location, instruction)) in code.iter().enumerate() {
-                if let Some(target) = branch_target(*location, instruction)
-                    && (target == end
-                        || code.binary_search_by_key(&target, |(start, _)| *start).is_ok())
-                {
-                    self.names.require(target, image.address(target));
-                }
-                if self.options.dialect == Dialect::Llvm {
-                    for reference in relative_to_pc(image, &code[index..]).into_iter().flatten() {
-                        self.references.entry(reference.place).or_insert(reference);
-                    }
-                }
-            }
-        }
-        for reference in self.references.values_mut() {
-            // A file may count from any symbol, so the label goes where the sum points.
-            if let Some(sum) =
-                image.locate(image.address(reference.target).wrapping_add_signed(reference.addend))
-                && reference.kind.is_absolute()
-                && self.options.dialect == Dialect::Llvm
-            {
-                (reference.target, reference.addend) = (sum, 0);
-            }
-            // A label must lie in its section.
-            let size = image.bytes_from(Location { offset: 0, ..reference.target }).len() as u64;
-            let excess = reference.target.offset.saturating_sub(size);
-            reference.target.offset -= excess;
-            reference.addend = reference.addend.wrapping_add_unsigned(excess);
-            self.names.require(reference.target, image.address(reference.target));
-        }
-    }
-
     /// The instruction that `bytes`, which lie at `at`, start with.
-    fn decode(&self, at: Location, bytes: &[u8]) -> Option<Instruction> {
+    pub(super) fn decode(&self, at: Location, bytes: &[u8]) -> Option<Instruction> {
         let is_data = self
             .data
             .range(..=at)
@@ -251,44 +200,24 @@ impl<'a> Printer<'a> {
     fn plain<'b>(&self, at: Location, bytes: &'b [u8]) -> &'b [u8] {
         let rest = at.after(1)..at.after(bytes.len() as u64);
         let label = self.names.within(rest.clone()).next().map(|(location, _)| location);
-        let stops = [
-            label,
-            self.references.range(rest.clone()).next().map(|(&place, _)| place),
-            self.blocks.range(rest).next().map(|(&start, _)| start),
-        ];
-        stops
-            .into_iter()
-            .flatten()
-            .min()
-            .map_or(bytes, |stop| &bytes[..(stop.offset - at.offset) as usize])
+        let reference = self.references.range(rest.clone()).next().map(|(&place, _)| place);
+        let block = self.blocks.range(rest.clone()).next().map(|(&start, _)| start);
+        let [label, reference, block] = [label, reference, block].map(|at| at.unwrap_or(rest.end));
+        &bytes[..(label.min(reference).min(block).offset - at.offset) as usize]
     }
 
     fn numbers(&mut self, at: Location, bytes: &[u8]) -> usize {
         let bytes = self.plain(at, bytes);
-        let (directive, numbers, size): (_, Vec<_>, _) =
-            match (bytes.as_chunks().0, at.offset as usize % 4) {
-                (dwords @ [_, ..], 0) => {
-                    let dwords = &dwords[..dwords.len().min(DWORDS_PER_LINE)];
-                    (
-                        ".long",
-                        dwords
-                            .iter()
-                            .map(|&dword| format!("{:#010x}", u32::from_le_bytes(dword)))
-                            .collect(),
-                        4 * dwords.len(),
-                    )
-                }
-                (_, odd) => {
-                    let bytes = &bytes[..bytes.len().min(4 - odd)];
-                    (
-                        ".byte",
-                        bytes.iter().map(|byte| format!("{byte:#04x}")).collect(),
-                        bytes.len(),
-                    )
-                }
-            };
-        self.line(format_args!("    {directive} {}", numbers.join(", ")));
-        size
+        let odd = at.offset as usize % 4;
+        if odd == 0 && bytes.len() >= 4 {
+            let size = 4 * (bytes.len() / 4).min(DWORDS_PER_LINE);
+            self.line(format_args!("    {}", long(&bytes[..size])));
+            return size;
+        }
+        let bytes = &bytes[..bytes.len().min(4 - odd)];
+        let numbers: Vec<_> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
+        self.line(format_args!("    .byte {}", numbers.join(", ")));
+        bytes.len()
     }
 
     fn instruction(&mut self, at: Location, instruction: &Instruction) -> usize {
@@ -321,66 +250,16 @@ impl<'a> Printer<'a> {
             }
             (None, _) if is_exact => writeln!(self.out, "    {text}"),
             (None, _) => {
-                let dwords: Vec<_> = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&dword| format!("{:#010x}", u32::from_le_bytes(dword)))
-                    .collect();
                 let comment = if self.options.dialect == Dialect::Llvm { "//" } else { "#" };
-                writeln!(self.out, "    .long {} {comment} {text}", dwords.join(", "))
+                writeln!(self.out, "    {} {comment} {text}", long(&bytes))
             }
         };
         bytes.len()
     }
-
-    fn expression(&self, reference: &Relocation) -> String {
-        use RelocationKind::*;
-        let name = self.names.name(reference.target).unwrap_or_default();
-        let addend =
-            if reference.addend == 0 { String::new() } else { format!("{:+}", reference.addend) };
-        let specifier = match (reference.kind, self.options.dialect) {
-            (Abs32Lo, Dialect::Clrx) => return format!("({name}{addend})&0xffffffff"),
-            (Abs32Hi, Dialect::Clrx) => return format!("({name}{addend})>>32"),
-            (Abs64, _) | (Abs32, Dialect::Clrx) => "",
-            (Abs32, _) => "@abs32",
-            (Abs32Lo, _) => "@abs32@lo",
-            (Abs32Hi, _) => "@abs32@hi",
-            (Rel64, _) => "@rel64",
-            (Rel32 | Rel16, _) => "@rel32",
-            (Rel32Lo, _) => "@rel32@lo",
-            (Rel32Hi, _) => "@rel32@hi",
-            (GotPcRel, _) => "@gotpcrel",
-            (GotPcRel32Lo, _) => "@gotpcrel32@lo",
-            (GotPcRel32Hi, _) => "@gotpcrel32@hi",
-        };
-        format!("{name}{specifier}{addend}")
-    }
 }
 
-fn branch_target(at: Location, instruction: &Instruction) -> Option<Location> {
-    Some(Location {
-        offset: at.offset.checked_add_signed(instruction.branch_distance()?.into())?,
-        ..at
-    })
-}
-
-/// The directives that give a label its symbol's binding, type and size.
-fn declare(Label { name, symbol }: &Label<'_>, out: &mut String) {
-    let Some(symbol) = symbol else { return };
-    out.push('\n');
-    _ = match symbol.binding {
-        Binding::Local => Ok(()),
-        Binding::Global => writeln!(out, ".globl {name}"),
-        Binding::Weak => writeln!(out, ".weak {name}"),
-    };
-    _ = match symbol.kind {
-        SymbolKind::Label => Ok(()),
-        SymbolKind::Object => writeln!(out, ".type {name}, @object"),
-        SymbolKind::Function => writeln!(out, ".type {name}, @function"),
-        SymbolKind::Kernel => writeln!(out, ".amdgpu_hsa_kernel {name}"),
-    };
-    if symbol.size != 0 {
-        _ = writeln!(out, ".size {name}, {}", symbol.size);
-    }
+/// The `.long` that gives whole dwords.
+fn long(bytes: &[u8]) -> String {
+    let spell = |&dword: &[u8; 4]| format!("{:#010x}", u32::from_le_bytes(dword));
+    format!(".long {}", bytes.as_chunks().0.iter().map(spell).collect::<Vec<_>>().join(", "))
 }

@@ -1,6 +1,6 @@
 //! Prints an HSA code object in LLVM's dialect.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use gcn_isa::{Bank, Target, TargetSet};
@@ -65,13 +65,19 @@ fn preamble(object: &CodeObject) -> String {
 fn add_headers_and_symbols(printer: &mut Printer<'_>) {
     let object = printer.object;
     let mut implied = HashSet::new();
+    let mut places = HashMap::new();
+    for symbol in object.image.symbols.iter().rev() {
+        places.insert(symbol.name.as_str(), symbol.location);
+    }
     for kernel in &object.kernels {
         let (Some(start), Some(header)) = (kernel.header_location, object.raw_header(kernel))
         else {
             continue;
         };
+        let label = places.get(kernel.name.as_str());
         let text = match header.kind() {
             HeaderKind::KernelCode => kernel_code(&header, object.target()),
+            HeaderKind::Descriptor if label.is_some_and(|&label| label != kernel.entry) => None,
             HeaderKind::Descriptor => descriptor(object, kernel, &header),
         };
         if header.kind() == HeaderKind::Descriptor {
@@ -86,7 +92,7 @@ fn add_headers_and_symbols(printer: &mut Printer<'_>) {
                 });
             } else {
                 implied.insert(format!("{}.kd", kernel.name));
-                if !object.image.symbols.iter().any(|symbol| symbol.name == kernel.name) {
+                if label.is_none() {
                     printer.names.add(kernel.entry, &kernel.name, None);
                 }
             }
@@ -133,18 +139,19 @@ fn descriptor(object: &CodeObject, kernel: &Kernel, header: &RawHeader) -> Optio
     let (target, name) = (object.target(), spelt(&kernel.name));
     let mut text = format!("\n.amdhsa_kernel {name}\n");
     let default = RawHeader::llvm_default(header.kind(), target);
-    let changed = descriptor_fields(target).filter(|name| header.get(name) != default.get(name));
-    let fields = changed.filter_map(|name| Some((name, header.get(name)?)));
-    let counts = register_counts(object, &kernel.header)
-        .into_iter()
-        .map(|(name, count)| (name, count.into()));
-    fields.chain(counts).for_each(|(name, value)| _ = writeln!(text, "    .amdhsa_{name} {value}"));
+    for name in descriptor_fields(target) {
+        if let Some(value) = header.get(name).filter(|&value| Some(value) != default.get(name)) {
+            _ = writeln!(text, "    .amdhsa_{name} {value}");
+        }
+    }
+    for (name, count) in register_counts(object, &kernel.header) {
+        _ = writeln!(text, "    .amdhsa_{name} {count}");
+    }
     text += ".end_amdhsa_kernel\n";
 
-    let symbol = object.image.symbols.iter().find(|symbol| symbol.name == kernel.name);
     let is_placed = kernel.entry.offset.is_multiple_of(256)
-        && kernel.header_location?.offset.is_multiple_of(64);
-    if !is_placed || symbol.is_some_and(|symbol| symbol.location != kernel.entry) {
+        && kernel.header_location?.offset.is_multiple_of(header.kind().size() as u64);
+    if !is_placed {
         return None;
     }
     let trial =
@@ -161,15 +168,12 @@ fn descriptor(object: &CodeObject, kernel: &Kernel, header: &RawHeader) -> Optio
 /// few as possible are reserved.
 fn register_counts(object: &CodeObject, header: &Header) -> Vec<(&'static str, u16)> {
     let target = object.target();
-    let mut counts = match target.is(TargetSet::CDNA2_UP) {
-        true if header.agprs == 0 => {
-            vec![("next_free_vgpr", header.vgprs), ("accum_offset", header.allocated_vgprs(target))]
-        }
-        true => vec![
-            ("next_free_vgpr", header.allocated_vgprs(target) + header.agprs),
-            ("accum_offset", header.allocated_vgprs(target)),
-        ],
-        false => vec![("next_free_vgpr", header.vgprs.max(header.agprs))],
+    let mut counts = if target.is(TargetSet::CDNA2_UP) {
+        let accum_offset = header.allocated_vgprs(target);
+        let next = if header.agprs == 0 { header.vgprs } else { accum_offset + header.agprs };
+        vec![("next_free_vgpr", next), ("accum_offset", accum_offset)]
+    } else {
+        vec![("next_free_vgpr", header.vgprs.max(header.agprs))]
     };
     let most = Bank::Sgpr.count_on(target);
     let reserves_all = header.sgprs > most && target.is(TargetSet::GFX8_9);

@@ -1,10 +1,11 @@
 //! The labels of a disassembly: the object's symbols, and those that references need.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt::Write;
 use std::ops::Range;
 
 use gcn_isa::Register;
-use gcn_object::{Location, Symbol};
+use gcn_object::{Binding, Location, Symbol, SymbolKind};
 
 #[derive(Clone, Debug)]
 pub(super) struct Label<'a> {
@@ -41,12 +42,8 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub(super) fn at(&self, location: Location) -> &[Label<'a>] {
-        self.labels.get(&location).map_or(&[], Vec::as_slice)
-    }
-
     pub(super) fn name(&self, location: Location) -> Option<&str> {
-        self.at(location).first().map(|label| label.name.as_str())
+        Some(&self.labels.get(&location)?.first()?.name)
     }
 
     pub(super) fn within(
@@ -85,4 +82,24 @@ pub(super) fn quoted(text: &str) -> String {
         _ => format!("\\{byte:03o}"),
     };
     format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+}
+
+/// The directives that give a label its symbol's binding, type and size.
+pub(super) fn declare(Label { name, symbol }: &Label<'_>, out: &mut String) {
+    let Some(symbol) = symbol else { return };
+    out.push('\n');
+    _ = match symbol.binding {
+        Binding::Local => Ok(()),
+        Binding::Global => writeln!(out, ".globl {name}"),
+        Binding::Weak => writeln!(out, ".weak {name}"),
+    };
+    _ = match symbol.kind {
+        SymbolKind::Label => Ok(()),
+        SymbolKind::Object => writeln!(out, ".type {name}, @object"),
+        SymbolKind::Function => writeln!(out, ".type {name}, @function"),
+        SymbolKind::Kernel => writeln!(out, ".amdgpu_hsa_kernel {name}"),
+    };
+    if symbol.size != 0 {
+        _ = writeln!(out, ".size {name}, {}", symbol.size);
+    }
 }

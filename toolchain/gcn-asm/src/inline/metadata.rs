@@ -140,7 +140,7 @@ fn in_rust(index: usize, argument: &Argument) -> String {
         }
         ArgumentKind::Buffer { pointee, .. } => format!("&mut [{}]", element(pointee)),
         ArgumentKind::Local(pointee) => format!("Local<{}>", element(pointee)),
-        ArgumentKind::Handle(kind) => kind.to_owned(),
+        ArgumentKind::Handle(kind) => kind.to_string(),
         _ if argument.size == 4 => "u32".to_owned(),
         _ => format!("[u8; {}]", argument.size),
     };

@@ -76,7 +76,7 @@ impl Assembler<'_> {
         if self.dialect == Dialect::Llvm && !layout.is_body {
             self.find_kernels(&mut layout)?;
         } else {
-            layout.object.image.link()?;
+            layout.object.link()?;
         }
         if let Some(section) =
             self.sections.all.iter().find(|section| section.name == CodeObject::SIGNATURES)

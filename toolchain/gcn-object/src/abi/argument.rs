@@ -131,6 +131,39 @@ pub enum Access {
     ReadWrite,
 }
 
+/// A kind of object that only a driver can make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Handle {
+    /// An image of any shape.
+    Image,
+    /// `sampler_t`.
+    Sampler,
+    /// `pipe`.
+    Pipe,
+    /// `queue_t`.
+    Queue,
+    /// Catalyst's `counter32_t`.
+    Counter,
+    /// AMDCL2's `clk_event_t`.
+    Event,
+}
+
+impl Handle {
+    /// Those that HSA's metadata has.
+    pub(crate) const HSA: [Self; 4] = [Self::Image, Self::Sampler, Self::Pipe, Self::Queue];
+
+    /// Its name in messages, and its `.value_kind` in HSA's metadata.
+    pub const fn name(self) -> &'static str {
+        ["image", "sampler", "pipe", "queue", "counter", "event"][self as usize]
+    }
+}
+
+impl fmt::Display for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
 /// What an argument is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArgumentKind {
@@ -156,8 +189,8 @@ pub enum ArgumentKind {
     Local(Pointee),
     /// A value that the driver adds.
     Hidden(Hidden),
-    /// An `image`, `sampler`, `pipe` or `queue`, which no launch here can pass.
-    Handle(&'static str),
+    /// An object of the driver's, which no launch here can pass.
+    Handle(Handle),
 }
 
 /// An argument, and its place in the argument block.
@@ -253,7 +286,7 @@ impl fmt::Display for Argument {
             ArgumentKind::Value(Some(value)) => ("", value.to_string()),
             ArgumentKind::Value(None) => ("", format!("uchar[{}]", self.size)),
             ArgumentKind::Indirect { size } => ("", format!("uchar[{size}]")),
-            ArgumentKind::Handle(kind) => ("", kind.to_owned()),
+            ArgumentKind::Handle(kind) => ("", kind.to_string()),
         };
         let constant = if self.is_const && space == "global " { "const " } else { "" };
         let type_name = if self.type_name.is_empty() { &unnamed } else { &self.type_name };

@@ -79,7 +79,7 @@ impl Hidden {
     }
 
     /// The inverse of [`Hidden::name`].
-    pub fn from_name(name: &str) -> Option<Self> {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
         NAMES.iter().find(|(_, known)| *known == name).map(|(hidden, _)| *hidden)
     }
 

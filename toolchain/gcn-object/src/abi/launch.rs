@@ -1,7 +1,7 @@
 //! Filling the argument block, as a driver does.
 
 use super::layout::align;
-use super::user_data::{ARGUMENTS, CONSTANT_TABLE, LAUNCH_CONSTANTS, UAV_TABLE, buffer_descriptor};
+use super::user_data::{ARGUMENTS, CONSTANT_BUFFERS, LAUNCH_CONSTANTS, UAVS, buffer_descriptor};
 use crate::error::{bail, ensure, error};
 use crate::{Argument, ArgumentKind, Kernel, Native, Result};
 
@@ -114,11 +114,15 @@ impl Kernel {
         }
         if let Some((id, bytes)) = self.native.constants() {
             put(block, copy, bytes)?;
-            put(block, UAV_TABLE + 32 * id, &buffer_descriptor(address + u64::from(copy)))?;
+            put(block, UAVS.slot(*id), &buffer_descriptor(address + u64::from(copy)))?;
         }
         if !self.header.user_data.is_empty() {
-            for (slot, offset) in [(0, LAUNCH_CONSTANTS), (16, ARGUMENTS)] {
-                put(block, CONSTANT_TABLE + slot, &buffer_descriptor(address + u64::from(offset)))?;
+            for (id, offset) in [(0, LAUNCH_CONSTANTS), (1, ARGUMENTS)] {
+                put(
+                    block,
+                    CONSTANT_BUFFERS.slot(id),
+                    &buffer_descriptor(address + u64::from(offset)),
+                )?;
             }
         }
         Ok(lds)

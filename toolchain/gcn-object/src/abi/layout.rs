@@ -53,9 +53,7 @@ impl Kernel {
         self.kernarg_size = align(end, 16);
         self.arguments = arguments;
     }
-}
 
-impl Kernel {
     /// Gives all arguments, the hidden ones too, the sizes and offsets that AMDCL2's drivers
     /// compute from their types.
     pub fn place_for_amdcl2(&mut self, width: PointerWidth) {

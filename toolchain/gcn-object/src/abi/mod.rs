@@ -10,7 +10,7 @@ mod packet;
 mod resources;
 pub(crate) mod user_data;
 
-pub use argument::{Access, Argument, ArgumentKind, Pointee, Scalar, Space, ValueType};
+pub use argument::{Access, Argument, ArgumentKind, Handle, Pointee, Scalar, Space, ValueType};
 pub use driver::QueueValues;
 pub use entry::{Axis, Entry};
 pub use hidden::Hidden;

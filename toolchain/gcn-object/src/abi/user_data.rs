@@ -5,12 +5,31 @@
 
 /// Constant buffer 0, which holds the launch's sizes.
 pub(crate) const LAUNCH_CONSTANTS: u32 = 0;
-/// The descriptors of the constant buffers, 16 bytes each.
-pub(crate) const CONSTANT_TABLE: u32 = 256;
-/// The descriptors of the global buffers, 32 bytes each.
-pub(crate) const UAV_TABLE: u32 = CONSTANT_TABLE + 16 * 256;
+/// The descriptors of the constant buffers.
+pub(crate) const CONSTANT_BUFFERS: Table = Table { start: 256, stride: 16, count: 256 };
+/// The descriptors of the global buffers.
+pub(crate) const UAVS: Table = Table { start: CONSTANT_BUFFERS.end(), stride: 32, count: 1024 };
 /// Constant buffer 1, which holds the arguments.
-pub(crate) const ARGUMENTS: u32 = UAV_TABLE + 32 * 1024;
+pub(crate) const ARGUMENTS: u32 = UAVS.end();
+
+/// A part of the block with a descriptor for each buffer id.
+#[derive(Clone, Copy)]
+pub(crate) struct Table {
+    start: u32,
+    stride: u32,
+    pub(crate) count: u32,
+}
+
+impl Table {
+    /// The offset in the block of a buffer's descriptor.
+    pub(crate) const fn slot(self, id: u32) -> u32 {
+        self.start.saturating_add(self.stride.saturating_mul(id))
+    }
+
+    const fn end(self) -> u32 {
+        self.slot(self.count)
+    }
+}
 
 /// A request for something in user SGPRs, from the header of a Catalyst kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,13 +46,13 @@ pub struct UserData {
 
 impl UserData {
     /// The class of a constant buffer's descriptor.
-    pub const CONSTANT_BUFFER: u32 = 2;
+    const CONSTANT_BUFFER: u32 = 2;
     /// The class of a global buffer's descriptor.
-    pub const UAV: u32 = 4;
+    const UAV: u32 = 4;
     /// The class of the address of the constant buffers' descriptors.
-    pub const CONSTANT_TABLE: u32 = 0x14;
+    const CONSTANT_TABLE: u32 = 0x14;
     /// The class of the address of the global buffers' descriptors.
-    pub const UAV_TABLE: u32 = 0x17;
+    const UAV_TABLE: u32 = 0x17;
 
     pub(crate) const fn name(self) -> &'static str {
         match self.class {
@@ -52,16 +71,15 @@ impl UserData {
             let address = address + u64::from(offset);
             Some([address as u32, (address >> 32) as u32, 0, 0])
         };
-        let descriptor = |table: u32, stride: usize| {
-            let at = table as usize + stride.checked_mul(self.slot as usize)?;
-            let (words, _) = block.get(at..at + 16)?.as_chunks();
-            Some([0, 1, 2, 3].map(|index| u32::from_le_bytes(words[index])))
+        let descriptor = |table: Table| {
+            let (words, _) = block.get(table.slot(self.slot) as usize..)?.as_chunks();
+            Some(words.first_chunk()?.map(u32::from_le_bytes))
         };
         match self.class {
-            Self::CONSTANT_BUFFER => descriptor(CONSTANT_TABLE, 16),
-            Self::UAV => descriptor(UAV_TABLE, 32),
-            Self::CONSTANT_TABLE => pointer(CONSTANT_TABLE),
-            Self::UAV_TABLE => pointer(UAV_TABLE),
+            Self::CONSTANT_BUFFER => descriptor(CONSTANT_BUFFERS),
+            Self::UAV => descriptor(UAVS),
+            Self::CONSTANT_TABLE => pointer(CONSTANT_BUFFERS.start),
+            Self::UAV_TABLE => pointer(UAVS.start),
             _ => None,
         }
     }

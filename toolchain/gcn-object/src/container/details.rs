@@ -90,6 +90,19 @@ pub enum CloverLayout {
     Mesa21,
 }
 
+impl CloverLayout {
+    /// The first Mesa that has it, as CLRX numbers versions.
+    pub const fn mesa_version(self) -> u32 {
+        [130_000, 170_000, 210_000][self as usize]
+    }
+
+    /// The layout that a version of Mesa reads.
+    pub fn of_mesa(version: u32) -> Self {
+        let mut later = [Self::Mesa21, Self::Mesa17].into_iter();
+        later.find(|layout| layout.mesa_version() <= version).unwrap_or(Self::Mesa13)
+    }
+}
+
 /// What only some containers record.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Details {

@@ -1,9 +1,9 @@
 //! The files that drivers load.
 
-pub(crate) mod amdcl2;
+mod amdcl2;
 mod bytes;
 mod catalyst;
-mod clover;
+pub(crate) mod clover;
 mod details;
 mod elf;
 mod hsa;

@@ -35,29 +35,25 @@ impl CodeObject {
 
     /// The inverse of [`CodeObject::signatures`].
     pub fn restore_signatures(&mut self, bytes: &[u8]) -> Result<()> {
-        restore(bytes, self)
+        let listed = Metadata::from_message_pack(bytes).and_then(|m| m.kernels(Format::HsaV4));
+        let listed = listed.map_err(|cause| error!("the section `{NAME}`: {cause}"))?.into_iter();
+        let mut listed: HashMap<_, _> = listed.map(|l| (l.kernel.name.clone(), l.kernel)).collect();
+        for kernel in &mut self.kernels {
+            let Some(signature) = listed.remove(&kernel.name) else { continue };
+            let place = |a: &Argument| (a.offset, a.size, std::mem::discriminant(&a.kind));
+            if signature.arguments.iter().map(place).eq(kernel.arguments.iter().map(place)) {
+                kernel.arguments = signature.arguments;
+            } else {
+                kernel.original = Some(signature.arguments);
+            }
+            signature.required_workgroup.inspect(|&size| kernel.require_workgroup(size));
+            kernel.kernarg_size = kernel.kernarg_size.max(signature.kernarg_size);
+            kernel.check_arguments().map_err(|cause| cause.in_kernel(&kernel.name))?;
+        }
+        Ok(())
     }
 }
 
 pub(crate) fn read(elf: &Elf<'_>, object: &mut CodeObject) -> Result<()> {
-    elf.section(NAME).map_or(Ok(()), |section| restore(&section.bytes, object))
-}
-
-fn restore(bytes: &[u8], object: &mut CodeObject) -> Result<()> {
-    let listed = Metadata::from_message_pack(bytes).and_then(|m| m.kernels(Format::HsaV4));
-    let listed = listed.map_err(|cause| error!("the section `{NAME}`: {cause}"))?.into_iter();
-    let mut listed: HashMap<_, _> = listed.map(|l| (l.kernel.name.clone(), l.kernel)).collect();
-    for kernel in &mut object.kernels {
-        let Some(signature) = listed.remove(&kernel.name) else { continue };
-        let place = |a: &Argument| (a.offset, a.size, std::mem::discriminant(&a.kind));
-        if signature.arguments.iter().map(place).eq(kernel.arguments.iter().map(place)) {
-            kernel.arguments = signature.arguments;
-        } else {
-            kernel.original = Some(signature.arguments);
-        }
-        signature.required_workgroup.inspect(|&size| kernel.require_workgroup(size));
-        kernel.kernarg_size = kernel.kernarg_size.max(signature.kernarg_size);
-        kernel.check_arguments().map_err(|cause| cause.in_kernel(&kernel.name))?;
-    }
-    Ok(())
+    elf.section(NAME).map_or(Ok(()), |section| object.restore_signatures(&section.bytes))
 }

@@ -4,7 +4,8 @@ use super::reads::Reads;
 use crate::abi::layout::{align, leading};
 use crate::error::{bail, ensure};
 use crate::{
-    Argument, ArgumentKind, Format, Hidden, Kernel, Pointee, Result, Scalar, ValueType, sort,
+    Argument, ArgumentKind, Format, Handle, Hidden, Kernel, Pointee, Result, Scalar, ValueType,
+    sort,
 };
 
 /// What becomes of a hidden argument.
@@ -35,11 +36,7 @@ fn fate(
         GlobalOffset(_) => format.is_hsa() && argument.size == 8,
         GridSize(_) => false,
         _ if since_v2 => format.is_hsa() && !unused_slot,
-        _ => {
-            format.is_hsa()
-                && format >= Format::HsaV5
-                && (hidden != Dimensions || argument.size == 2)
-        }
+        _ => format.is_hsa_v5_up() && (hidden != Dimensions || argument.size == 2),
     };
     let (need, loaded) = match hidden {
         _ if known => return Ok(Fate::Kept),
@@ -84,7 +81,11 @@ pub(super) fn describe(
             ArgumentKind::Indirect { .. } => {
                 bail!("it takes `{argument}` by the address of a copy")
             }
-            ArgumentKind::Handle(kind) if !format.is_hsa() || argument.resource_id.is_some() => {
+            ArgumentKind::Handle(kind)
+                if !format.is_hsa()
+                    || !Handle::HSA.contains(&kind)
+                    || argument.resource_id.is_some() =>
+            {
                 bail!("it takes `{argument}`, and each driver passes {kind}s in its own way")
             }
             _ => Fate::Kept,

@@ -6,19 +6,17 @@
 mod arguments;
 mod reads;
 mod references;
+mod scan;
 
 use gcn_isa::{Encoding, Instruction, Operand, Register, Role, Target, op};
 
 use crate::abi::layout::leading;
 use crate::error::{bail, ensure, error};
 use crate::{
-    Argument, CodeObject, Details, Entry, Format, Header, HeaderKind, Kernel, Metadata, Native,
+    Argument, CodeObject, Details, Entry, Format, HeaderKind, Kernel, Metadata, Native,
     PointerWidth, RawHeader, Result, SectionKind, SymbolKind, UserSgpr,
 };
 use reads::Reads;
-
-/// What LLVM adds to the scratch size of a kernel with a dynamic stack, before HSA v5.
-const ASSUMED_STACK: u32 = 16 << 10;
 
 impl CodeObject {
     /// The same kernels in another format. The error names each kernel that cannot be converted.
@@ -44,7 +42,7 @@ impl CodeObject {
             "the kernels' code overlaps"
         );
         let mut source = self.clone();
-        source.image.link()?;
+        source.link()?;
 
         let printf = if format.is_hsa() { self.details.printf.clone() } else { Vec::new() };
         let mut object = Self::new(self.id, format);
@@ -73,7 +71,7 @@ impl CodeObject {
             object.image = source.image;
             object.add_headers(kernels)?;
         }
-        object.image.link()?;
+        object.link()?;
         object.check()?;
         Ok(object)
     }
@@ -81,10 +79,8 @@ impl CodeObject {
     /// The kernel as `format` describes it, with its code still where it was.
     fn convert_kernel(&self, kernel: &Kernel, format: Format) -> Result<Kernel> {
         let mut header = kernel.header.clone();
-        if self.format >= Format::HsaV5 && self.format.is_hsa() && header.dynamic_stack {
-            let knows_flag = format >= Format::HsaV5 && format.is_hsa();
-            let stack = if knows_flag { 0 } else { ASSUMED_STACK };
-            header.scratch = header.scratch.saturating_add(stack).min(Header::MAX_SCRATCH);
+        if self.format.is_hsa_v5_up() && !format.is_hsa_v5_up() {
+            header.scratch = header.launch_scratch();
         }
         if !format.is_hsa() {
             let takes_none = !header.user_sgprs.contains(UserSgpr::Kernarg);
@@ -142,7 +138,7 @@ impl CodeObject {
             let Some((location, mut raw)) = old.header_location.zip(source.raw_header(old)) else {
                 bail!("the kernel `{}` has no descriptor", kernel.name)
             };
-            let flagged = kernel.header.dynamic_stack && self.format >= Format::HsaV5;
+            let flagged = kernel.header.dynamic_stack && self.format.is_hsa_v5_up();
             raw.put(&[
                 ("private_segment_fixed_size", kernel.header.scratch.into()),
                 ("uses_dynamic_stack", flagged.into()),
@@ -191,32 +187,4 @@ fn advance(target: Target, pointer: Register, bytes: u32) -> Option<Vec<u8>> {
         code.extend_from_slice(&instruction.encode());
     }
     Some(code)
-}
-
-/// The instructions with their offsets. A word that is none is passed over.
-fn instructions(target: Target, code: &[u8]) -> impl Iterator<Item = (i64, Instruction)> {
-    let mut offset = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let (at, rest) = (offset, code.get(offset..).filter(|rest| rest.len() >= 4)?);
-            let instruction = Instruction::decode(target, rest);
-            offset += instruction.as_ref().map_or(4, Instruction::size);
-            if let Some(instruction) = instruction {
-                return Some((at as i64, instruction));
-            }
-        }
-    })
-}
-
-/// For `register + constant` or `register - constant`: what is added.
-fn added_constant(instruction: &Instruction, register: Register) -> Option<i64> {
-    let sources = [Role::Src0, Role::Src1].map(|role| instruction.operand(role));
-    let own = Some(Operand::Register(register));
-    let (other, sign) = match instruction.opcode() {
-        op::s_add_u32 | op::s_add_i32 if sources[0] == own => (sources[1], 1),
-        op::s_add_u32 | op::s_add_i32 if sources[1] == own => (sources[0], 1),
-        op::s_sub_u32 if sources[0] == own => (sources[1], -1),
-        _ => return None,
-    };
-    Some(sign * i64::from(other?.constant(gcn_isa::OperandType::B32)? as i32))
 }

@@ -3,20 +3,20 @@
 //! The low half of the block's address is followed along every path, through copies and through
 //! additions of constants, up to the scalar loads that use it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use gcn_isa::{Instruction, Mode, Register, Role, Target, op};
 
-use super::{added_constant, instructions};
-use crate::{Argument, Entry, Kernel, UserSgpr};
+use super::scan::{added_constant, instructions};
+use crate::{Argument, Entry, Kernel, UserSgpr, sort};
 
 /// Beyond this many steps for each instruction, the analysis gives up.
 const EFFORT: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Reads {
-    /// The offsets of the dwords that are loaded.
-    dwords: BTreeSet<i64>,
+    /// The offsets of the dwords that are loaded, in order.
+    dwords: Vec<i64>,
     /// The address goes where it cannot be followed, so anything may be read.
     escapes: bool,
     /// It goes to a function.
@@ -51,11 +51,12 @@ impl Reads {
                 found.ok()
             });
             for next in jump.into_iter().chain((!ends).then_some(index + 1)) {
-                work.extend(
-                    held.iter().flatten().map(|&(register, offset)| (next, register, offset)),
-                );
+                for &(register, offset) in held.iter().flatten() {
+                    work.push((next, register, offset));
+                }
             }
         }
+        sort::ascending(&mut reads.dwords);
         reads
     }
 
@@ -98,7 +99,8 @@ impl Reads {
     /// Whether a load covers a part of the argument.
     pub(super) fn loads(&self, argument: &Argument) -> bool {
         let (start, end) = (i64::from(argument.offset) & !3, i64::from(argument.end()));
-        self.dwords.range(start..end.max(start)).next().is_some()
+        let next = self.dwords.get(self.dwords.partition_point(|&dword| dword < start));
+        next.is_some_and(|&dword| dword < end)
     }
 
     pub(super) fn may_read(&self, argument: &Argument) -> bool {

@@ -2,7 +2,7 @@
 
 use gcn_isa::{Instruction, Role, op};
 
-use super::{added_constant, instructions};
+use super::scan::{added_constant, instructions};
 use crate::error::{bail, ensure};
 use crate::{CodeObject, Kernel, Result, SectionKind};
 

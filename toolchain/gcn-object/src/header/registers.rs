@@ -80,7 +80,7 @@ impl Header {
     }
 
     /// `COMPUTE_PGM_RSRC1` to `3`. The LDS field is zero, since most drivers fill it in.
-    pub fn program_resources(&self, target: Target) -> [u32; 3] {
+    pub(crate) fn program_resources(&self, target: Target) -> [u32; 3] {
         let blocks = |count: u16, granule: u16| u32::from(count / granule - 1);
         let mode = self.float_mode;
         let first = blocks(self.vector_file(target), Self::vector_granule(target))

@@ -1,8 +1,8 @@
 //! A linker's work: addresses for the sections, and values for the references between them.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use crate::error::{ensure, error};
+use crate::error::ensure;
 use crate::{
     Image, Location, Relocation, RelocationKind, Result, Section, SectionId, SectionKind, sort,
 };
@@ -39,9 +39,10 @@ impl Image {
             let Location { section, offset } = relocation.place;
             let room = self.bytes_from(relocation.place).len();
             let inside = room >= relocation.kind.size();
-            (inside && relocation.target.section.0 < self.sections.len())
-                .then_some(())
-                .ok_or_else(|| error!("the reference at {offset:#x} lies outside its section"))?;
+            ensure!(
+                inside && relocation.target.section.0 < self.sections.len(),
+                "the reference at {offset:#x} lies outside its section"
+            );
             if relocation.kind.is_absolute() {
                 self.relocations.push(relocation);
                 continue;
@@ -73,7 +74,7 @@ impl Image {
 
     /// Gives each target of `@gotpcrel` a slot with its address, and refers to that instead.
     fn add_address_table(&mut self, placed: bool) {
-        let mut slots = BTreeMap::new();
+        let (mut indices, mut slots) = (HashMap::new(), Vec::new());
         let section = SectionId(self.sections.len());
         for relocation in &mut self.relocations {
             relocation.kind = match relocation.kind {
@@ -82,8 +83,13 @@ impl Image {
                 RelocationKind::GotPcRel32Hi => RelocationKind::Rel32Hi,
                 _ => continue,
             };
-            let next = Location { section, offset: 8 * slots.len() as u64 };
-            relocation.target = *slots.entry(relocation.target).or_insert(next);
+            let target = relocation.target;
+            let index = *indices.entry(target).or_insert(slots.len());
+            let place = Location { section, offset: 8 * index as u64 };
+            if index == slots.len() {
+                slots.push(Relocation { place, kind: RelocationKind::Abs64, target, addend: 0 });
+            }
+            relocation.target = place;
         }
         if slots.is_empty() {
             return;
@@ -94,8 +100,6 @@ impl Image {
         if !placed {
             table.address = 0;
         }
-        let kind = RelocationKind::Abs64;
-        let fill = |(target, place)| Relocation { place, kind, target, addend: 0 };
-        self.relocations.extend(slots.into_iter().map(fill));
+        self.relocations.append(&mut slots);
     }
 }

@@ -115,11 +115,11 @@ pub struct Image {
 
 impl Image {
     /// The most bytes that an image may span.
-    pub const MAX_SIZE: u64 = 256 << 20;
+    pub(crate) const MAX_SIZE: u64 = 256 << 20;
     /// The most sections that are read from a file.
-    pub const MAX_SECTIONS: usize = 10_000;
+    pub(crate) const MAX_SECTIONS: usize = 10_000;
     /// The most that a section may be aligned to.
-    pub const MAX_ALIGNMENT: u64 = 1 << 20;
+    pub(crate) const MAX_ALIGNMENT: u64 = 1 << 20;
 
     /// The section with this name, which is added if there is none.
     pub fn section_named(&mut self, name: &str, kind: SectionKind, alignment: u64) -> SectionId {

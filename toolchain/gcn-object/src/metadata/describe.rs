@@ -185,13 +185,13 @@ fn describe_argument(argument: &Argument, schema: Schema) -> Result<Entries> {
         }
         ArgumentKind::Hidden(hidden) => (hidden.name(), None),
         ArgumentKind::Handle(kind) => {
-            if ["image", "pipe"].contains(&kind) {
+            if matches!(kind, crate::Handle::Image | crate::Handle::Pipe) {
                 map.word(
                     ".access",
                     ["read_only", "write_only", "read_write"][argument.usage as usize],
                 );
             }
-            (kind, None)
+            (kind.name(), None)
         }
         ArgumentKind::Indirect { .. } => bail!("HSA cannot pass `{argument}` by address"),
     };

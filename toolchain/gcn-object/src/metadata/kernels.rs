@@ -183,7 +183,7 @@ fn argument(fields: Fields<'_>, end: u32) -> Result<Argument> {
             ArgumentKind::Local(element.map_or(opaque, Pointee::Value))
         }
         other => {
-            let handle = ["image", "sampler", "pipe", "queue"].into_iter().find(|&k| k == other);
+            let handle = crate::Handle::HSA.into_iter().find(|handle| handle.name() == other);
             let hidden = Hidden::from_name(other).map(ArgumentKind::Hidden);
             let kind = hidden.or(handle.map(ArgumentKind::Handle));
             kind.ok_or_else(|| error!("drivers do not know the kind of argument `{other}`"))?

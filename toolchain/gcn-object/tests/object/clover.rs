@@ -1,9 +1,12 @@
 //! Clover and Catalyst.
 
 use gcn_isa::Target;
-use gcn_object::{CloverLayout, CodeObject, Dispatch, Format, Native, Value};
+use gcn_object::{
+    CloverLayout, CodeObject, Dispatch, Format, Native, Relocation, RelocationKind, SectionKind,
+    Value,
+};
 
-use crate::{END, assert_refused, golden, goldens, object, offsets, reread};
+use crate::{END, assert_refused, code, golden, goldens, object, offsets, reread};
 
 #[test]
 fn the_goldens_are_written_back_as_they_are() {
@@ -66,4 +69,16 @@ fn a_narrow_argument_is_widened_by_its_sign() {
             .unwrap();
         assert_eq!(block[24..28], i32::from(number).to_le_bytes());
     }
+}
+
+#[test]
+fn a_distance_to_the_constants_holds_where_mesa_loads_them() {
+    let mut object = object(Target::Gfx803, Format::Clover, &[0, END]);
+    let rodata = object.image.section_named(".rodata", SectionKind::ReadOnly, 4);
+    let target = object.image.append(rodata, 4, &[&[1, 2, 3, 4]]);
+    let (place, kind) = (object.kernels[0].entry, RelocationKind::Rel32);
+    object.image.relocations.push(Relocation { place, kind, target, addend: 0 });
+    object.link().unwrap();
+    let memory = reread(&object).image.load(0).unwrap();
+    assert_eq!(memory[place.offset as usize..], code(&[8, END, 0x0403_0201]));
 }

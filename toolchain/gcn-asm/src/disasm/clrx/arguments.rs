@@ -1,6 +1,6 @@
 //! The `.arg` of each format.
 
-use gcn_object::{Access, Argument, ArgumentKind, CloverArgument, Hidden, Pointee, Space};
+use gcn_object::{Access, Argument, ArgumentKind, CloverArgument, Handle, Hidden, Pointee, Space};
 
 use crate::disasm::names::{quoted, spelt};
 
@@ -32,7 +32,7 @@ pub(super) fn amdcl2(argument: &Argument, index: usize) -> String {
         }
         ArgumentKind::Buffer { access, pointee, .. } => pointer(pointee, "constant", access),
         ArgumentKind::Local(pointee) => pointer(pointee, "local", argument.usage),
-        ArgumentKind::Handle("image") => {
+        ArgumentKind::Handle(Handle::Image) => {
             let shape = argument
                 .type_name
                 .strip_suffix("_t")
@@ -45,8 +45,8 @@ pub(super) fn amdcl2(argument: &Argument, index: usize) -> String {
             };
             format!("{shape}, {access}{id}")
         }
-        ArgumentKind::Handle("counter") => "counter32".to_owned(),
-        ArgumentKind::Handle("event") => "clkevent".to_owned(),
+        ArgumentKind::Handle(Handle::Counter) => "counter32".to_owned(),
+        ArgumentKind::Handle(Handle::Event) => "clkevent".to_owned(),
         ArgumentKind::Handle(kind) => format!("{kind}{id}"),
     };
     let name =

@@ -4,7 +4,7 @@ mod arguments;
 mod header;
 
 use gcn_object::{
-    CatalystKernel, CloverKernel, CloverLayout, CodeObject, DriverBuild, Feature, Format, Kernel,
+    CatalystKernel, CloverKernel, CodeObject, DriverBuild, Feature, Format, HeaderKind, Kernel,
     Location, Native, PointerWidth, SectionId, SectionKind,
 };
 
@@ -35,7 +35,8 @@ pub(super) fn print(printer: &mut Printer<'_>, style: Style) {
             .header_location
             .filter(|_| object.format == Format::Amdcl2 || style == Style::Usual)
         {
-            printer.blocks.insert(start, Block { size: 256, text: "    .skip 256\n".to_owned() });
+            let size = HeaderKind::KernelCode.size() as u64;
+            printer.blocks.insert(start, Block { size, text: format!("    .skip {size}\n") });
         }
     }
     printer.name_targets();
@@ -78,11 +79,7 @@ fn program(printer: &mut Printer<'_>, shares_code: bool) {
     }
     let compiler = details.compiler.as_deref().map(quoted);
     if let Some(Native::Clover(first)) = object.kernels.first().map(|kernel| &kernel.native) {
-        let mesa = match details.clover_layout {
-            CloverLayout::Mesa13 => 130_000,
-            CloverLayout::Mesa17 => 170_000,
-            CloverLayout::Mesa21 => 210_000,
-        };
+        let mesa = details.clover_layout.mesa_version();
         let llvm = match object.format {
             Format::Clover => 40_000,
             _ if first.registers.len() < CloverKernel::REGISTERS.len() => 30_800,

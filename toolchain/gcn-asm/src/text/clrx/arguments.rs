@@ -1,8 +1,8 @@
 //! `.arg`, which has another syntax for each format.
 
 use gcn_object::{
-    Access, Argument, ArgumentKind, Axis, CatalystImage, CloverArgument, Format, Hidden, Kernel,
-    Pointee, Scalar, Space, ValueType,
+    Access, Argument, ArgumentKind, Axis, CatalystImage, CloverArgument, Format, Handle, Hidden,
+    Kernel, Pointee, Scalar, Space, ValueType,
 };
 
 use super::{Container, Declared, choice, has_value};
@@ -21,19 +21,19 @@ const ACCESS: &[(&str, Access)] = &[
 ];
 
 /// The types that are no data: CLRX's name, OpenCL's, and the kind.
-const HANDLES: &[(&str, &str, &str)] = &[
-    ("image", "image2d_t", "image"),
-    ("image1d", "image1d_t", "image"),
-    ("image1d_array", "image1d_array_t", "image"),
-    ("image1d_buffer", "image1d_buffer_t", "image"),
-    ("image2d", "image2d_t", "image"),
-    ("image2d_array", "image2d_array_t", "image"),
-    ("image3d", "image3d_t", "image"),
-    ("sampler", "sampler_t", "sampler"),
-    ("counter32", "counter32_t", "counter"),
-    ("pipe", "pipe", "pipe"),
-    ("queue", "queue_t", "queue"),
-    ("clkevent", "clk_event_t", "event"),
+const HANDLES: &[(&str, &str, Handle)] = &[
+    ("image", "image2d_t", Handle::Image),
+    ("image1d", "image1d_t", Handle::Image),
+    ("image1d_array", "image1d_array_t", Handle::Image),
+    ("image1d_buffer", "image1d_buffer_t", Handle::Image),
+    ("image2d", "image2d_t", Handle::Image),
+    ("image2d_array", "image2d_array_t", Handle::Image),
+    ("image3d", "image3d_t", Handle::Image),
+    ("sampler", "sampler_t", Handle::Sampler),
+    ("counter32", "counter32_t", Handle::Counter),
+    ("pipe", "pipe", Handle::Pipe),
+    ("queue", "queue_t", Handle::Queue),
+    ("clkevent", "clk_event_t", Handle::Event),
 ];
 
 /// What Catalyst calls each type of image.
@@ -160,7 +160,7 @@ impl Assembler<'_> {
             (_, Some(&(_, opencl, kind)), false) => {
                 (argument.kind, argument.type_name) =
                     (ArgumentKind::Handle(kind), opencl.to_owned());
-                if kind == "image" {
+                if kind == Handle::Image {
                     argument.usage = if has_value(cursor) {
                         choice(cursor, "an access", ACCESS)?
                     } else {
@@ -168,7 +168,8 @@ impl Assembler<'_> {
                     };
                 }
                 let has_id =
-                    ["image", if is_catalyst { "counter" } else { "sampler" }].contains(&kind);
+                    [Handle::Image, if is_catalyst { Handle::Counter } else { Handle::Sampler }]
+                        .contains(&kind);
                 if has_id && has_value(cursor) {
                     argument.resource_id = Some(self.unsigned(cursor, 127, "the id")?);
                 }
@@ -189,11 +190,11 @@ impl Assembler<'_> {
             is_used = usage.is_some();
             match &mut argument.kind {
                 ArgumentKind::Buffer { .. } if is_catalyst && usage.is_none() => {
-                    argument.resource_id.get_or_insert(kernel.catalyst.uav_id.unwrap_or(11));
+                    argument.resource_id.get_or_insert(kernel.catalyst.unused_id());
                 }
                 ArgumentKind::Buffer { access, .. } => *access = usage.unwrap_or(Access::Read),
-                ArgumentKind::Handle("image") => {}
-                ArgumentKind::Handle("pipe") if usage.is_some() => {}
+                ArgumentKind::Handle(Handle::Image) => {}
+                ArgumentKind::Handle(Handle::Pipe) if usage.is_some() => {}
                 _ => argument.usage = usage.unwrap_or(Access::Read),
             }
         }
@@ -315,7 +316,7 @@ impl Assembler<'_> {
                     *access = choice(cursor, "an access", ACCESS)?;
                 }
             }
-            ArgumentKind::Handle("image" | "pipe") => {
+            ArgumentKind::Handle(Handle::Image | Handle::Pipe) => {
                 if has_value(cursor) {
                     argument.usage = choice(cursor, "an access", ACCESS)?;
                 }
@@ -331,7 +332,7 @@ impl Assembler<'_> {
 }
 
 const HSA_KINDS: &[(&str, ArgumentKind)] = {
-    use ArgumentKind::{Buffer, Handle, Local, Value};
+    use ArgumentKind::{Buffer, Local, Value};
     const fn hidden(hidden: Hidden) -> ArgumentKind {
         ArgumentKind::Hidden(hidden)
     }
@@ -347,10 +348,10 @@ const HSA_KINDS: &[(&str, ArgumentKind)] = {
             },
         ),
         ("dynshptr", Local(Pointee::VOID)),
-        ("image", Handle("image")),
-        ("sampler", Handle("sampler")),
-        ("pipe", Handle("pipe")),
-        ("queue", Handle("queue")),
+        ("image", ArgumentKind::Handle(Handle::Image)),
+        ("sampler", ArgumentKind::Handle(Handle::Sampler)),
+        ("pipe", ArgumentKind::Handle(Handle::Pipe)),
+        ("queue", ArgumentKind::Handle(Handle::Queue)),
         ("gox", hidden(Hidden::GlobalOffset(Axis::X))),
         ("goy", hidden(Hidden::GlobalOffset(Axis::Y))),
         ("goz", hidden(Hidden::GlobalOffset(Axis::Z))),

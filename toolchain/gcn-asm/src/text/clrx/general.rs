@@ -3,19 +3,19 @@
 use std::rc::Rc;
 
 use super::Container;
-use crate::instruction::{self, Number, Value as Written};
+use crate::instruction;
 use crate::text::assembler::Assembler;
 use crate::text::body::Arguments;
 use crate::text::cursor::Cursor;
-use crate::text::fault::{Fault, Parsed, Span};
+use crate::text::fault::{Fault, Parsed};
 use crate::text::input::Rounds;
 use crate::text::loops::LOOP;
 use crate::text::value::Value;
 
 #[rustfmt::skip]
 pub(super) const NAMES: &[&str] = &[
-    ".ends", ".endscope", ".enum", ".fail", ".fillq", ".for", ".half", ".octa", ".scope", ".undef",
-    ".unusing", ".using", ".while", ".word",
+    ".ends", ".endscope", ".enum", ".fail", ".fillq", ".for", ".half", ".octa", ".scope",
+    ".string16", ".string32", ".string64", ".undef", ".unusing", ".using", ".while", ".word",
 ];
 
 /// What has no effect on the bytes: titles, hints for tools, and switches at their defaults.
@@ -46,28 +46,6 @@ const UNSUPPORTED: &[(&[&str], &str)] = &[
         "it is for RDNA, and the targets end with gfx9",
     ),
 ];
-
-/// Reads an operand that starts with a digit and is no expression: a format such as `8_8`, or a
-/// float with a letter for its width, which gives its bits whatever the operand's type.
-pub(in crate::text) fn odd_number<'a>(cursor: &mut Cursor<'a>) -> Option<Written<'a, Span>> {
-    let token = cursor.rest().split([' ', '\t', ',', ')', ']', '|']).next()?;
-    let value =
-        if token.contains('_') && token.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'_')) {
-            Written::Name(token)
-        } else {
-            let digits = token.strip_suffix(['h', 'H', 's', 'S', 'l', 'L'])?;
-            let float = digits.parse().ok().filter(|float: &f64| float.is_finite())?;
-            Written::Number(match token.as_bytes()[digits.len()].to_ascii_lowercase() {
-                b'h' => Number::Integer(instruction::half(float)?.into()),
-                b's' => Number::Integer(
-                    Some(float as f32).filter(|single| single.is_finite())?.to_bits().into(),
-                ),
-                _ => Number::Float(f64::from_bits((float.to_bits() + (1 << 31)) >> 32 << 32)),
-            })
-        };
-    cursor.advance(token.len());
-    Some(value)
-}
 
 impl Assembler<'_> {
     pub(super) fn general_directive(

@@ -123,12 +123,11 @@ impl Assembler<'_> {
     /// Takes note of [`Options::device`](crate::text::Options::device), in either dialect.
     pub(in crate::text) fn apply_device(&mut self, name: &str) -> Parsed {
         match (Gpu::called(name), name.parse::<Target>()) {
-            // LLVM's name leaves open which of the target's GPUs is meant.
-            (Some(gpu), Ok(target)) if target.name() == gpu.name() => {
+            // LLVM's name leaves open which of the target's GPUs is meant. Raven is a gfx902 to
+            // LLVM, and one with XNACK to CLRX.
+            (Some(gpu), Ok(target)) if target.name() == gpu.name() || target == Gfx902 => {
                 self.set_target(target.into()).map(drop)
             }
-            // To LLVM this is a gfx902, and to CLRX one with XNACK.
-            (Some(_), Ok(target @ Gfx902)) => self.set_target(target.into()).map(drop),
             (Some(gpu), _) => self.set_gpu(gpu),
             (None, Ok(target)) => self.set_target(target.into()).map(drop),
             (None, Err(_)) => {

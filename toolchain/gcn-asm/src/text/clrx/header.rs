@@ -4,7 +4,7 @@ use gcn_check::Usage;
 use gcn_isa::{Generation, Target};
 use gcn_object::{ExtraSgprs, Header, HeaderKind, RawHeader, UserSgpr, UserSgprs};
 
-use super::Declared;
+use super::{Declared, Use};
 use crate::text::fault::Parsed;
 
 /// The settings that every format has.
@@ -31,6 +31,9 @@ pub(super) struct Setup {
 /// The bits of `COMPUTE_PGM_RSRC2` that no setting gives, or that settings only add to.
 const KEPT: u32 = 0xffff_e440;
 const DX10_CLAMP: u32 = 1 << 21;
+/// What each [`Use`] adds to the user SGPRs.
+const LOADED_BY_USE: [UserSgpr; 4] =
+    [UserSgpr::Kernarg, UserSgpr::Dispatch, UserSgpr::FlatScratchInit, UserSgpr::Queue];
 
 impl Setup {
     /// With what Gallium's `.hsa_*` settings add.
@@ -173,11 +176,10 @@ impl Declared {
             ("call_convention", 0),
         ];
         raw.set("amd_code_version_minor", defaults.minor_version)?;
-        for (name, value) in computed
-            .into_iter()
-            .map(|(name, value)| (name, value.into()))
-            .chain(self.fields.iter().copied())
-        {
+        for (name, value) in computed {
+            raw.set(name, value.into())?;
+        }
+        for &(name, value) in &self.fields {
             raw.set(name, value)?;
         }
         Ok(raw)
@@ -204,8 +206,11 @@ impl Declared {
 
     /// The header of AMDCL2's `.config`.
     pub(super) fn amdcl2_header(&self, context: Context<'_>, is_64bit: bool) -> Parsed<RawHeader> {
-        let level = self.uses.iter().rposition(|&used| used).map_or(0, |index| index + 1);
-        let plain = UserSgprs::from_bits([0x01, 0x09, 0x0b, 0x2b, 0x2f][level]);
+        let mut plain = UserSgprs::default().with(UserSgpr::ScratchDescriptor);
+        let switches = self.uses.iter().rposition(|&used| used).map_or(0, |last| last + 1);
+        for &user_sgpr in &LOADED_BY_USE[..switches] {
+            plain = plain.with(user_sgpr);
+        }
         let is_gfx9 = context.target.generation() == Generation::Gfx9;
         let enabled = if is_gfx9 { plain.with(UserSgpr::FlatScratchInit) } else { plain };
         let flat_scratch = plain.contains(UserSgpr::FlatScratchInit);
@@ -213,7 +218,7 @@ impl Declared {
             u32::from(ExtraSgprs { vcc: true, flat_scratch, xnack: false }.count(context.target));
         let mut setup = Setup { modes: self.setup.modes | DX10_CLAMP, ..self.setup };
         if let Some((_, locals @ None)) = &mut setup.dimensions
-            && self.uses[2]
+            && self.uses(Use::Enqueue)
         {
             *locals = Some(7);
         }

@@ -10,6 +10,8 @@ mod gpu;
 mod header;
 mod layout;
 mod notes;
+mod number;
+mod owners;
 mod program;
 mod scopes;
 mod settings;
@@ -22,9 +24,9 @@ use super::fault::{Fault, Parsed, excerpt};
 use super::origin::Site;
 use super::sections::SectionId;
 use crate::suggest::did_you_mean;
-pub(super) use general::odd_number;
 use gpu::Gpu;
 use header::Setup;
+pub(super) use number::odd_number;
 pub(super) use scopes::{Scopes, join_paths};
 pub(crate) use settings::{FIELDS as HEADER_FIELDS, Takes};
 
@@ -89,6 +91,15 @@ enum Block {
     Note(u32),
 }
 
+/// The switches of AMDCL2's `.config`. Each loads the user SGPRs of those before it too.
+#[derive(Clone, Copy)]
+enum Use {
+    Args,
+    Setup,
+    Enqueue,
+    Generic,
+}
+
 /// A `.kernel`.
 #[derive(Clone, Debug, Default)]
 struct Declared {
@@ -103,7 +114,7 @@ struct Declared {
     hsa_setup: Setup,
     /// Fields of `amd_kernel_code_t`, by name.
     fields: Vec<(&'static str, i64)>,
-    /// Which of `.useargs`, `.usesetup`, `.useenqueue` and `.usegeneric` there are.
+    /// Whether there is each [`Use`].
     uses: [bool; 4],
     arguments: Vec<Argument>,
     required_workgroup: Option<[u32; 3]>,
@@ -122,6 +133,10 @@ struct Declared {
 }
 
 impl Declared {
+    fn uses(&self, switch: Use) -> bool {
+        self.uses[switch as usize]
+    }
+
     fn section(&self, name: &str) -> Option<SectionId> {
         self.sections.iter().find(|(own, _)| *own == name).map(|&(_, id)| id)
     }
@@ -177,13 +192,22 @@ impl Assembler<'_> {
 
 /// Reads one of the names, in letters of any size, and gives its value.
 fn choice<T: Copy>(cursor: &mut Cursor<'_>, what: &str, names: &[(&str, T)]) -> Parsed<T> {
+    Ok(names[choose(cursor, what, names.len(), &|index| names[index].0)?].1)
+}
+
+/// The work of [`choice`], which is compiled again for each type of value.
+fn choose<'a>(
+    cursor: &mut Cursor<'_>,
+    what: &str,
+    count: usize,
+    name: &dyn Fn(usize) -> &'a str,
+) -> Parsed<usize> {
     let start = cursor.position();
     let word = cursor.name(what)?.to_ascii_lowercase();
-    let found = names.iter().find(|(name, _)| *name == word);
-    found.map(|&(_, value)| value).ok_or_else(|| {
-        let all = || names.iter().map(|&(name, _)| name);
-        let help = did_you_mean(&word, all())
-            .unwrap_or_else(|| format!("it is one of {}", all().collect::<Vec<_>>().join(", ")));
+    (0..count).find(|&index| name(index) == word).ok_or_else(|| {
+        let all: Vec<_> = (0..count).map(name).collect();
+        let help =
+            did_you_mean(&word, &all).unwrap_or_else(|| format!("it is one of {}", all.join(", ")));
         Fault::new(cursor.since(start), format!("expected {what}, found `{}`", excerpt(&word)))
             .help(help)
     })

@@ -1,13 +1,13 @@
 //! The directives that concern the whole program: its format, its kernels and their sections.
 
-use gcn_object::{DriverBuild, Format};
+use gcn_object::{CloverLayout, DriverBuild, Format};
 
 use super::{Block, Container, Declared, choice};
 use crate::text::assembler::Assembler;
 use crate::text::cursor::Cursor;
 use crate::text::fault::{Fault, Parsed};
 use crate::text::limits;
-use crate::text::sections::{Kind, SectionId};
+use crate::text::sections::Kind;
 use crate::text::value::Value;
 
 #[rustfmt::skip]
@@ -22,6 +22,8 @@ pub(super) const NAMES: &[&str] = &[
 
 /// The release of CLRX whose behaviour this is.
 const VERSION: i64 = 109;
+/// The first LLVM that tells Mesa how many registers are spilled.
+pub(super) const LLVM_3_9: u32 = 30900;
 /// The first LLVM with which Mesa's kernels have an `amd_kernel_code_t`.
 pub(super) const LLVM_4: u32 = 40000;
 
@@ -55,7 +57,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn llvm_version(&self) -> u32 {
-        let usual = if self.options.format == Some(Format::CloverOld) { 30900 } else { 60000 };
+        let usual = if self.options.format == Some(Format::CloverOld) { LLVM_3_9 } else { 60000 };
         self.clrx.llvm_version.or(self.options.llvm_version).unwrap_or(usual)
     }
 
@@ -63,7 +65,9 @@ impl Assembler<'_> {
     pub(super) fn driver_version(&self) -> u32 {
         let stated = self.clrx.details.driver_build.map(DriverBuild::number);
         self.options.driver_version.or(stated).unwrap_or(match self.container() {
-            Container::Gallium if self.llvm_version() < LLVM_4 => 130_000,
+            Container::Gallium if self.llvm_version() < LLVM_4 => {
+                CloverLayout::Mesa13.mesa_version()
+            }
             Container::Gallium => 180_000,
             Container::Catalyst => DriverBuild::CATALYST.number(),
             _ => DriverBuild::AMDCL2.number(),
@@ -149,13 +153,7 @@ impl Assembler<'_> {
                 _ = self.open_block(name, Block::Registers)?
             }
             ".kcode" => self.open_owners(cursor)?,
-            ".kcodeend" => {
-                self.clrx
-                    .open_owners
-                    .pop()
-                    .ok_or_else(|| Fault::statement("no `.kcode` comes before this"))?;
-                self.note_owners();
-            }
+            ".kcodeend" => self.close_owners()?,
 
             ".section" if cursor.peek_word() == ".bss" && cursor.rest().contains("align") => {
                 cursor.word();
@@ -301,40 +299,5 @@ impl Assembler<'_> {
             kernel.sections.push((directive, id));
         }
         Ok(())
-    }
-
-    /// `.kcode a, -b` or `.kcode +`: whose registers the code that follows counts towards.
-    fn open_owners(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        if self.clrx.open_owners.len() >= limits::NESTING
-            || self.clrx.owners.len() >= limits::SECTIONS
-        {
-            return Err(Fault::limit("there are too many `.kcode`s", limits::SECTIONS / 2));
-        }
-        let mut owners = self.clrx.open_owners.last().cloned().unwrap_or_default();
-        self.each(cursor, |this, cursor| {
-            let adds = cursor.eat(b'+') || !cursor.eat(b'-');
-            let start = cursor.position();
-            let name = cursor.is_at_name().then(|| cursor.word());
-            let kernels = this.clrx.kernels.iter().enumerate();
-            let named = kernels.filter(|(_, kernel)| name.is_none_or(|name| name == kernel.name));
-            let named: Vec<_> = named.map(|(index, _)| index).collect();
-            if named.is_empty() {
-                return Err(Fault::new(
-                    cursor.since(start),
-                    "no `.kernel` before this has that name",
-                ));
-            }
-            owners.retain(|owner| named.binary_search(owner).is_err());
-            owners.extend(named.into_iter().filter(|_| adds));
-            Ok(())
-        })?;
-        self.clrx.open_owners.push(owners);
-        self.note_owners();
-        Ok(())
-    }
-
-    fn note_owners(&mut self) {
-        let offset = self.sections[SectionId::TEXT].bytes.len();
-        self.clrx.owners.push((offset, self.clrx.open_owners.last().cloned()));
     }
 }

@@ -48,18 +48,17 @@ impl Scopes {
         self.open.last().map_or("", String::as_str)
     }
 
-    /// The paths that a name may stand for, nearest first.
-    fn candidates<'a>(&'a self, name: &'a str) -> impl Iterator<Item = String> + 'a {
+    /// The nearest of the paths that `name` may stand for which is `wanted`.
+    fn find(&self, name: &str, wanted: &dyn Fn(&str) -> bool) -> Option<String> {
         let (open, name) = match name.strip_prefix(SEPARATOR) {
             Some(name) => (&[][..], name),
             None => (&self.open[..], name),
         };
-        let levels = open.iter().rev().map(String::as_str).chain([""]);
-        let with_used = levels.flat_map(|path| {
-            let used = self.used.get(path).into_iter().flatten().rev();
-            [path].into_iter().chain(used.map(String::as_str))
-        });
-        with_used.map(move |path| format!("{path}{name}"))
+        let within = |scope: &str| Some(format!("{scope}{name}")).filter(|path| wanted(path));
+        open.iter().rev().map(String::as_str).chain([""]).find_map(|scope| {
+            within(scope)
+                .or_else(|| self.used.get(scope)?.iter().rev().find_map(|used| within(used)))
+        })
     }
 
     /// The path under which `name` is defined here.
@@ -75,13 +74,13 @@ impl Scopes {
     /// The path of the nearest scope of this name, or else of one that is yet to be opened here.
     fn scope(&self, name: &str) -> String {
         let name = format!("{name}{SEPARATOR}");
-        let nearest = self.candidates(&name).find(|path| self.known.contains(path));
-        nearest.or_else(|| self.candidates(&name).next()).unwrap_or_default()
+        let nearest = self.find(&name, &|path| self.known.contains(path));
+        nearest.or_else(|| self.find(&name, &|_| true)).unwrap_or_default()
     }
 
     /// The path that a use of `name` means, given which paths have values.
     pub(in crate::text) fn visible(&self, name: &str, has_value: impl Fn(&str) -> bool) -> String {
-        self.candidates(name).find(|path| has_value(path)).unwrap_or_else(|| self.own(name))
+        self.find(name, &has_value).unwrap_or_else(|| self.own(name))
     }
 
     /// Notes that `name` has been used before it has a value, which an outer scope may give it.

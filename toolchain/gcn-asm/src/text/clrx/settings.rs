@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use gcn_object::{HeaderKind, RawHeader};
+use gcn_object::{Header, HeaderKind, Kernel, RawHeader};
 
 use super::header::Setup;
-use super::{Block, Container, Declared, has_value};
+use super::{Block, Container, Declared, Use, has_value};
 use crate::text::assembler::Assembler;
 use crate::text::cursor::Cursor;
 use crate::text::fault::{Fault, Parsed};
@@ -23,8 +23,12 @@ pub(super) const NAMES: &[&str] = &[
     ".userdata", ".userdatanum", ".vectypehint", ".vgprsnum", ".work_group_size_hint",
 ];
 
-/// The switches of AMDCL2's `.config`, each of which includes those before it.
-const USES: [&str; 4] = [".useargs", ".usesetup", ".useenqueue", ".usegeneric"];
+const USES: [(&str, Use); 4] = [
+    (".useargs", Use::Args),
+    (".usesetup", Use::Setup),
+    (".useenqueue", Use::Enqueue),
+    (".usegeneric", Use::Generic),
+];
 
 /// The switches in `COMPUTE_PGM_RSRC1`, with their bits.
 const MODES: [(&str, u32); 4] =
@@ -77,7 +81,11 @@ pub(crate) const FIELDS: &[(&str, Takes, &str)] = &[
 ];
 
 pub(super) fn tabled_names() -> impl Iterator<Item = &'static str> {
-    FIELDS.iter().map(|row| row.0).chain(USES).chain(MODES.map(|row| row.0))
+    FIELDS
+        .iter()
+        .map(|row| row.0)
+        .chain(USES.iter().map(|row| row.0))
+        .chain(MODES.iter().map(|row| row.0))
 }
 
 /// `x`, `xy` and so on, or nothing, as a bit for each axis.
@@ -145,7 +153,7 @@ impl Assembler<'_> {
                 Fault::statement(format!("`{name}` has no meaning here")).help(help.to_owned())
             );
         }
-        if let Some(index) = USES.iter().position(|&known| known == name) {
+        if let Some(&(_, switch)) = USES.iter().find(|row| row.0 == name) {
             if !is_plain_amdcl2 {
                 let help =
                     "here, name each user SGPR, as with `.use_kernarg_segment_ptr`".to_owned();
@@ -153,7 +161,7 @@ impl Assembler<'_> {
                     Fault::statement(format!("`{name}` is for AMDCL2's `.config`")).help(help)
                 );
             }
-            kernel.uses[index] = true;
+            kernel.uses[switch as usize] = true;
             return Ok(true);
         }
         match name {
@@ -161,7 +169,8 @@ impl Assembler<'_> {
             ".cws" | ".reqd_work_group_size" => kernel.required_workgroup = self.sizes(cursor)?,
             ".work_group_size_hint" => kernel.workgroup_hint = self.sizes(cursor)?,
             ".max_flat_work_group_size" => {
-                kernel.max_workgroup = Some(self.unsigned(cursor, 1024, "the size")?)
+                kernel.max_workgroup =
+                    Some(self.unsigned(cursor, Kernel::MAX_WORKGROUP, "the size")?)
             }
             ".vectypehint" => cursor.name("a type")?.clone_into(&mut kernel.vector_type_hint),
             ".spilledsgprs" | ".spilledvgprs" => {
@@ -206,7 +215,7 @@ impl Assembler<'_> {
                 setup.lds = Some(self.unsigned(cursor, 64 << 10, "the size of LDS")?)
             }
             ".gdssize" | ".hwregion" => {
-                setup.gds = self.unsigned(cursor, 64 << 10, "the size of GDS")?
+                setup.gds = self.unsigned(cursor, Header::MAX_GDS, "the size of GDS")?
             }
             ".scratchbuffer" => {
                 setup.scratch = Some(self.unsigned(cursor, u32::MAX, "the size of scratch")?)
@@ -324,7 +333,7 @@ impl Assembler<'_> {
                 _ => has_value(cursor),
             };
             if is_given {
-                *size = self.unsigned(cursor, 1024, "the size of a workgroup")?;
+                *size = self.unsigned(cursor, Kernel::MAX_WORKGROUP, "the size of a workgroup")?;
             }
         }
         Ok((sizes[0] != 0).then(|| sizes.map(|size| size.max(1))))

@@ -3,11 +3,8 @@
 use gcn_isa::Target::{self, *};
 
 use super::{FINAL_LAYOUT, NAMES_GENERATION};
-use crate::container::bytes::Writer;
-use crate::container::elf::Elf;
-use crate::container::hsa::amd_note;
-use crate::error::{ensure, error};
-use crate::{CodeObject, DriverBuild, Feature, Result, TargetId};
+use crate::error::error;
+use crate::{DriverBuild, Feature, Result, TargetId};
 
 /// The builds with which the table changed.
 const BUILDS: [u32; 11] =
@@ -17,8 +14,8 @@ const BUILDS: [u32; 11] =
 const EXACT_ISA: DriverBuild = DriverBuild::new(3243, 0);
 
 /// A GPU as AMD's OpenCL knows it.
-pub(crate) struct Device {
-    pub(crate) name: &'static str,
+pub(super) struct Device {
+    pub(super) name: &'static str,
     target: Target,
     /// The ISA version before [`EXACT_ISA`].
     isa: [u32; 3],
@@ -72,7 +69,7 @@ pub(super) struct Stamp {
 
 impl Device {
     /// The device of this name, which may be LLVM's or Mesa's too.
-    pub(crate) fn named(name: &str) -> Result<&'static Self> {
+    pub(super) fn named(name: &str) -> Result<&'static Self> {
         // Later drivers call gfx804 by LLVM's name for its target.
         let aliases = [("gfx803", "gfx804"), ("polaris11", "Baffin"), ("polaris12", "gfx804")];
         let alias = aliases.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name));
@@ -83,7 +80,7 @@ impl Device {
         }
     }
 
-    pub(crate) fn of(id: TargetId) -> Result<&'static Self> {
+    pub(super) fn of(id: TargetId) -> Result<&'static Self> {
         let all = DEVICES.iter().filter(|device| device.target == id.target);
         let device = all.min_by_key(|device| device.has_xnack() != (id.xnack == Feature::On));
         device.ok_or_else(|| error!("no driver is known to load amdcl2 on {}", id.target))
@@ -93,7 +90,7 @@ impl Device {
         self.isa[0] == 9 && self.isa[2] % 2 == 1
     }
 
-    pub(crate) fn id(&self) -> TargetId {
+    pub(super) fn id(&self) -> TargetId {
         TargetId::new(self.target, self.has_xnack().into(), Feature::Any)
     }
 
@@ -152,37 +149,5 @@ pub(super) fn builds_writing(final_layout: bool, generic: bool) -> std::ops::Ran
         (false, _) => DriverBuild::new(0, 0)..FINAL_LAYOUT,
         (true, true) => FINAL_LAYOUT..NAMES_GENERATION,
         (true, false) => NAMES_GENERATION..DriverBuild::from_number(u32::MAX),
-    }
-}
-
-impl CodeObject {
-    /// An AMDCL2 file with the device code and ISA note that a driver expects for the GPU that it
-    /// calls `device`.
-    pub fn patch_amdcl2(bytes: &[u8], device: &str, build: DriverBuild) -> Result<Vec<u8>> {
-        let outer = Elf::read(bytes)?;
-        let machines = [super::MACHINE_32, super::MACHINE_64];
-        ensure!(machines.contains(&outer.machine), "the file is no amdcl2 binary");
-        let stamp = Device::named(device)?.stamp(build)?;
-        let text = super::read::inner_file(&outer)?;
-        let inner = Elf::read(text)?;
-        let written_for = Self::read(bytes, None)?.details.driver_build.unwrap_or(build);
-        ensure!(
-            (written_for < FINAL_LAYOUT) == (build < FINAL_LAYOUT),
-            "the file is laid out for driver build {written_for}, and cannot be loaded by \
-             {build}; the layout changed with {FINAL_LAYOUT}"
-        );
-        let notes = inner.notes()?;
-        let note = notes.iter().find(|note| note.kind == amd_note::ISA && note.bytes.len() >= 16);
-        let note = note.ok_or_else(|| error!("the file has no ISA note"))?;
-        let offset = |part: &[u8]| part.as_ptr().addr() - bytes.as_ptr().addr();
-        let flags = |file: &Elf<'_>| 24 + 3 * file.width.bytes();
-
-        let mut patched = bytes.to_vec();
-        patched.patch(flags(&outer), 4, stamp.code.into());
-        patched.patch(offset(text) + flags(&inner), 4, (inner.flags | stamp.inner_flags).into());
-        for (part, at) in stamp.isa.into_iter().zip([4, 8, 12]) {
-            patched.patch(offset(note.bytes) + at, 4, part.into());
-        }
-        Ok(patched)
     }
 }

@@ -1,11 +1,12 @@
 //! AMDCL2: an ELF file with a record for each kernel, around a version 1 HSA code object.
 
 mod device;
+mod patch;
 mod read;
 mod record;
 mod write;
 
-pub(crate) use device::Device;
+use device::Device;
 pub(crate) use read::read;
 pub(crate) use write::write;
 

@@ -37,20 +37,17 @@ pub(crate) fn read(outer: &Elf<'_>, hint: Option<Target>) -> Result<CodeObject> 
     let inner = Elf::read(inner_file(outer)?)?;
     let mut details = Details { pointer_width: outer.width, ..Details::default() };
     let (mut records, mut builds) = (HashMap::new(), builds_writing(true, false));
-    let mut room = outer.sections.iter().map(|section| section.bytes.len() as u64).sum::<u64>();
+    let mut contents = outer.contents();
     for symbol in outer.symbols(SHT_SYMTAB)? {
-        let mut contents = || {
-            room = room.checked_sub(symbol.size).ok_or_else(|| error!("the symbols overlap"))?;
-            outer.contents(&symbol)
-        };
         if let Some(name) = undecorated(&symbol.name, RECORD_SYMBOL) {
-            let record = record::read(contents()?, outer.width).map_err(|e| e.in_kernel(name))?;
+            let record =
+                record::read(contents(&symbol)?, outer.width).map_err(|e| e.in_kernel(name))?;
             builds = builds_writing(record.final_layout, record.device_word == "generic");
             records.insert(name.to_owned(), record.kernel);
         } else if symbol.name == OPTIONS_SYMBOL {
-            details.compile_options = text(contents()?);
+            details.compile_options = text(contents(&symbol)?);
         } else if symbol.name == COMPILER_SYMBOL {
-            details.compiler = Some(text(contents()?)).filter(|name| name != COMPILER);
+            details.compiler = Some(text(contents(&symbol)?)).filter(|name| name != COMPILER);
         }
     }
 

@@ -4,8 +4,8 @@ use crate::abi::layout::{AMDCL2_HIDDEN, align};
 use crate::container::bytes::{Reader, Writer};
 use crate::error::{bail, ensure};
 use crate::{
-    Access, Argument, ArgumentKind, Hidden, Kernel, Pointee, PointerWidth, Result, Scalar, Space,
-    ValueType,
+    Access, Argument, ArgumentKind, Handle, Hidden, Kernel, Pointee, PointerWidth, Result, Scalar,
+    Space, ValueType,
 };
 
 /// The offsets in a record's head. Those of `size_t` fields go by the width of a pointer.
@@ -24,28 +24,27 @@ struct Head {
 }
 
 const fn head(width: PointerWidth) -> Head {
-    let [
-        size,
-        required_workgroup,
-        lengths,
-        argument_count,
-        enqueues,
-        waves_hint,
-        workgroup_hint,
-        entry_size,
-    ] = match width {
-        PointerWidth::Bits32 => [0xa4, 0x30, 0x48, 0x68, 0x80, 0x8c, 0x90, 64],
-        PointerWidth::Bits64 => [0x110, 0x38, 0x60, 0xa0, 0xd0, 0xe0, 0xe8, 88],
-    };
-    Head {
-        size,
-        required_workgroup,
-        lengths,
-        argument_count,
-        enqueues,
-        waves_hint,
-        workgroup_hint,
-        entry_size,
+    match width {
+        PointerWidth::Bits32 => Head {
+            size: 0xa4,
+            required_workgroup: 0x30,
+            lengths: 0x48,
+            argument_count: 0x68,
+            enqueues: 0x80,
+            waves_hint: 0x8c,
+            workgroup_hint: 0x90,
+            entry_size: 64,
+        },
+        PointerWidth::Bits64 => Head {
+            size: 0x110,
+            required_workgroup: 0x38,
+            lengths: 0x60,
+            argument_count: 0xa0,
+            enqueues: 0xd0,
+            waves_hint: 0xe0,
+            workgroup_hint: 0xe8,
+            entry_size: 88,
+        },
     }
 }
 
@@ -151,12 +150,12 @@ fn entry(argument: &Argument, width: PointerWidth) -> Result<Entry> {
             PointerWidth::Bits32 => Scalar::I32,
             PointerWidth::Bits64 => Scalar::I64,
         })),
-        ArgumentKind::Handle("image") => {
+        ArgumentKind::Handle(Handle::Image) => {
             Entry { count, slot: 32, ..handle(class::IMAGE, access_code(argument.usage), 1) }
         }
-        ArgumentKind::Handle("sampler") => Entry { count, ..handle(class::SAMPLER, 0, 0) },
-        ArgumentKind::Handle("queue") => handle(class::QUEUE, OPAQUE, 4),
-        ArgumentKind::Handle("pipe") => {
+        ArgumentKind::Handle(Handle::Sampler) => Entry { count, ..handle(class::SAMPLER, 0, 0) },
+        ArgumentKind::Handle(Handle::Queue) => handle(class::QUEUE, OPAQUE, 4),
+        ArgumentKind::Handle(Handle::Pipe) => {
             let pointer = pointer_entry(Pointee::Opaque { alignment: 256 }, GLOBAL, argument.usage);
             Entry { is_pipe: true, ..pointer }
         }
@@ -187,7 +186,7 @@ pub(super) fn write(
     };
     let triple = |sizes: Option<[u32; 3]>| sizes.unwrap_or_default().map(u64::from);
     let is_used_pipe = |argument: &Argument| {
-        argument.kind == ArgumentKind::Handle("pipe") && argument.usage != Access::Read
+        argument.kind == ArgumentKind::Handle(Handle::Pipe) && argument.usage != Access::Read
     };
     let enqueues = kernel.enqueues;
     let unhinted = !enqueues && !kernel.arguments.iter().any(is_used_pipe);
@@ -198,7 +197,9 @@ pub(super) fn write(
     sizes(head.waves_hint, &[if unhinted { u32::MAX.into() } else { 0 }]);
     sizes(head.workgroup_hint, &triple(kernel.workgroup_hint));
     sizes(head.workgroup_hint + 3 * word, &[kernel.vector_type_hint.len() as u64]);
-    for (value, at) in [enqueues.into(), index, 6].into_iter().zip([0, 4, 8]) {
+    for (value, at) in
+        [enqueues.into(), index, AMDCL2_HIDDEN.len() as u32].into_iter().zip([0, 4, 8])
+    {
         record.patch(head.enqueues + at, 4, value.into());
     }
     for text in [DUMMY_NAME, device_word, &kernel.vector_type_hint] {
@@ -250,7 +251,7 @@ pub(super) fn read(bytes: &[u8], width: PointerWidth) -> Result<Record> {
         Ok((sizes[0] != 0).then_some(sizes.map(|size| size.max(1))))
     };
     let final_layout = size(0, 0)? >= head.size as u64;
-    let mut kernel = Kernel { max_workgroup: 256, ..Kernel::default() };
+    let mut kernel = Kernel { max_workgroup: Kernel::USUAL_WORKGROUP, ..Kernel::default() };
     triple(head.required_workgroup)?.inspect(|&size| kernel.require_workgroup(size));
     kernel.enqueues = record.at(head.enqueues as u64).u32()? != 0;
     let mut entries = record.at(size(0, 0)?);
@@ -300,11 +301,11 @@ fn read_entry(mut entry: Reader<'_>, name: &str, type_name: &str) -> Result<Argu
         _ => Access::ReadWrite,
     };
     let kind = match class {
-        class::SAMPLER => ArgumentKind::Handle("sampler"),
-        class::IMAGE => ArgumentKind::Handle("image"),
-        class::QUEUE => ArgumentKind::Handle("queue"),
-        class::POINTER if is_pipe => ArgumentKind::Handle("pipe"),
-        class::POINTER if pointee == OPAQUE => ArgumentKind::Handle("event"),
+        class::SAMPLER => ArgumentKind::Handle(Handle::Sampler),
+        class::IMAGE => ArgumentKind::Handle(Handle::Image),
+        class::QUEUE => ArgumentKind::Handle(Handle::Queue),
+        class::POINTER if is_pipe => ArgumentKind::Handle(Handle::Pipe),
+        class::POINTER if pointee == OPAQUE => ArgumentKind::Handle(Handle::Event),
         class::POINTER => {
             let element = value(pointee, &|_| alignment).filter(|_| !type_name.starts_with("void"));
             let pointee = element.map_or(Pointee::Opaque { alignment }, Pointee::Value);

@@ -13,10 +13,15 @@ use crate::container::elf::{
 use crate::container::hsa::{amd_note, isa_note};
 use crate::container::original;
 use crate::error::{bail, ensure, error};
+use crate::object::CODE_ALIGNMENT;
 use crate::{
     CodeObject, DriverBuild, Location, Native, PointerWidth, RelocationKind, Result, SectionId,
     SectionKind,
 };
+
+/// The indices of the outer file's sections that symbols lie in.
+const COMMENT: u16 = 4;
+const RODATA: u16 = 5;
 
 pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
     let details = &object.details;
@@ -44,10 +49,9 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
         size: size as u64,
         ..ElfSymbol::default()
     };
-    let (comment, rodata) = (4, 5);
     let mut symbols = Vec::new();
     if !options.is_empty() {
-        symbols.push(symbol(OPTIONS_SYMBOL, comment, 0, options.len()));
+        symbols.push(symbol(OPTIONS_SYMBOL, COMMENT, 0, options.len()));
     }
     let device_word = match build < NAMES_GENERATION {
         true => "generic".to_owned(),
@@ -62,13 +66,13 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
         let record = record.map_err(|cause| cause.in_kernel(&kernel.name))?;
         symbols.push(symbol(
             &RECORD_SYMBOL.join(&kernel.name),
-            rodata,
+            RODATA,
             records.len(),
             record.len(),
         ));
         records.extend(record);
     }
-    symbols.push(symbol(COMPILER_SYMBOL, comment, options.len(), compiler.len()));
+    symbols.push(symbol(COMPILER_SYMBOL, COMMENT, options.len(), compiler.len()));
     let table = SymbolTable::new(width, &symbols);
     let code_flags = elf::SHF_ALLOC | elf::SHF_EXECINSTR;
     let mut sections = vec![
@@ -117,7 +121,7 @@ fn inner(object: &CodeObject, stamp: Stamp, build: DriverBuild) -> Result<Vec<u8
         let (form, bytes, alignment) = match kind {
             SectionKind::Zeroed if section.alignment == 1 => (elf::SHT_NOBITS, &[][..], 8),
             SectionKind::Zeroed => (elf::SHT_NOBITS, &[][..], section.alignment),
-            SectionKind::Code => (elf::SHT_PROGBITS, &section.bytes[..], 256),
+            SectionKind::Code => (elf::SHT_PROGBITS, &section.bytes[..], CODE_ALIGNMENT as u64),
             _ => (elf::SHT_PROGBITS, &section.bytes[..], 8),
         };
         let size = section.bytes.len() as u64;

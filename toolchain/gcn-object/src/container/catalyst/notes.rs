@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use gcn_isa::{Target, TargetSet};
 
 use super::CatalystOptions;
-use super::metadata::{Ids, UAVS};
+use crate::abi::user_data::UAVS;
 use crate::container::bytes::{Reader, Writer};
 use crate::error::{bail, ensure};
-use crate::{Access, Argument, ArgumentKind, FloatMode, Header, Kernel, Result, Space, UserData};
+use crate::{
+    Access, Argument, ArgumentKind, FloatMode, Handle, Header, Kernel, Result, Space, UserData,
+};
 
 /// The note that is a list of addresses and values.
 const PROGRAM_INFO: u32 = 1;
@@ -30,10 +32,10 @@ pub(super) fn write(
     kernel: &Kernel,
     arguments: &[Argument],
     options: &CatalystOptions,
-    ids: Ids,
 ) -> Vec<(u32, Vec<u8>)> {
+    let ids = options.ids();
     let (mut inputs, mut uavs, mut constant_buffers) = (Vec::new(), Vec::new(), vec![0, 0, 1, 0]);
-    let mut used = [0u32; UAVS as usize / 32];
+    let mut used = [0u32; UAVS.count as usize / 32];
     let mut mark = |id: u32| used[id as usize / 32] |= 1 << (id % 32);
     let (mut outputs, mut samplers) = (0, 0);
     for (index, argument) in arguments.iter().enumerate() {
@@ -48,15 +50,15 @@ pub(super) fn write(
                     mark(id);
                 }
             }
-            (ArgumentKind::Handle("image"), Access::Read) => inputs.push(inputs.len() as u32),
-            (ArgumentKind::Handle("image"), Access::Write) => {
+            (ArgumentKind::Handle(Handle::Image), Access::Read) => inputs.push(inputs.len() as u32),
+            (ArgumentKind::Handle(Handle::Image), Access::Write) => {
                 uavs.extend([id, 2, 2, 5]);
                 if options.image(index).is_used {
                     mark(outputs);
                 }
                 outputs += 1;
             }
-            (ArgumentKind::Handle("sampler"), _) => samplers += 1,
+            (ArgumentKind::Handle(Handle::Sampler), _) => samplers += 1,
             _ => {}
         }
     }
@@ -104,11 +106,13 @@ fn program_info(target: Target, kernel: &Kernel, has_local: bool, used: &[u32]) 
     // The sizes that a launch gives are not known here, so such a kernel gets all of the LDS.
     let lds = Header { lds: if has_local { LDS_LIMIT } else { header.lds }, ..Header::default() };
     let second = header.program_resources(target)[1] | lds.lds_field(target);
-    let [x, y, z] = kernel.required_workgroup.unwrap_or([256, 0, 0]);
-    let data =
-        header.user_data.iter().flat_map(|d| [d.class, d.slot, d.first.into(), d.count.into()]);
-    let values = [header.user_data.len() as u32].into_iter().chain(data);
-    let mut entries: Vec<_> = (USER_DATA..).zip(values).map(<[u32; 2]>::from).collect();
+    let [x, y, z] = kernel.required_workgroup.unwrap_or([Kernel::USUAL_WORKGROUP, 0, 0]);
+    let mut entries = vec![[USER_DATA, header.user_data.len() as u32]];
+    for data in &header.user_data {
+        for value in [data.class, data.slot, data.first.into(), data.count.into()] {
+            entries.push([USER_DATA + entries.len() as u32, value]);
+        }
+    }
     entries.extend([
         [VGPRS, header.vgprs.into()],
         [SGPRS, header.sgprs.saturating_sub(2).into()],

@@ -14,22 +14,18 @@ use crate::error::{bail, ensure, error};
 use crate::{CodeObject, DriverBuild, Format, Image, Kernel, Native, Result, SectionKind};
 
 pub(crate) fn read(outer: &Elf<'_>, hint: Option<Target>) -> Result<CodeObject> {
-    let candidates = DEVICES.iter().filter(|device| device.2 == outer.machine);
-    let device = candidates.min_by_key(|device| Some(device.1) != hint);
+    let candidates = DEVICES.iter().filter(|device| device.machine == outer.machine);
+    let device = candidates.min_by_key(|device| Some(device.target) != hint);
     let device = device.ok_or_else(|| error!("machine {:#x} is no GCN GPU", outer.machine))?;
-    let mut object = CodeObject::new(device.1.into(), Format::Catalyst);
-    object.details.device = Some(device.0.to_owned());
+    let mut object = CodeObject::new(device.target.into(), Format::Catalyst);
+    object.details.device = Some(device.name.to_owned());
     object.details.pointer_width = outer.width;
 
     let symbols = outer.symbols(SHT_SYMTAB)?;
     let by_name: HashMap<_, _> =
         symbols.iter().map(|symbol| (symbol.name.as_str(), symbol)).collect();
-    let mut room = outer.sections.iter().map(|section| section.bytes.len() as u64).sum::<u64>();
-    let mut contents = |name: &str| -> Result<Option<&[u8]>> {
-        let Some(symbol) = by_name.get(name) else { return Ok(None) };
-        room = room.checked_sub(symbol.size).ok_or_else(|| error!("the symbols overlap"))?;
-        outer.contents(symbol).map(Some)
-    };
+    let mut covered = outer.contents();
+    let mut contents = |name: &str| by_name.get(name).map(|symbol| covered(symbol)).transpose();
     let options = contents(OPTIONS_SYMBOL)?.unwrap_or_default();
     let comment = outer.section(".comment").and_then(|section| section.bytes.get(options.len()..));
     let comment = text(comment.unwrap_or_default());
@@ -69,7 +65,7 @@ fn cal_image(bytes: &[u8]) -> Result<(CatalystKernel, Vec<u8>)> {
     let list = elf.segments.iter().find(|segment| segment.kind == PT_ENCODINGS);
     let list = list.ok_or_else(|| error!("its CAL image lists no encodings"))?;
     let mut list = Reader::new(file.at(list.offset).take(list.file_size)?, "");
-    let is_gcn = |entry: &[u32; 5]| DEVICES.iter().any(|device| device.3 == entry[0]);
+    let is_gcn = |entry: &[u32; 5]| DEVICES.iter().any(|device| device.cal_machine == entry[0]);
     let Some([_, _, start, size, _]) =
         std::iter::from_fn(|| list.words().ok()).filter(is_gcn).last()
     else {

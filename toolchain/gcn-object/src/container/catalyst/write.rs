@@ -9,6 +9,11 @@ use crate::container::elf::{self, Elf, ElfSection, ElfSymbol, Segment, SymbolTab
 use crate::error::{bail, ensure};
 use crate::{CodeObject, DriverBuild, Native, PointerWidth, Result, Section, SectionKind};
 
+/// The indices of the sections that symbols lie in.
+const RODATA: u16 = 4;
+const TEXT: u16 = 5;
+const COMMENT: u16 = 6;
+
 pub(super) fn holds_constants(section: &Section) -> bool {
     section.kind == SectionKind::ReadOnly && !section.bytes.is_empty()
 }
@@ -16,12 +21,13 @@ pub(super) fn holds_constants(section: &Section) -> bool {
 pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
     let (details, device) = (&object.details, device(object)?);
     ensure!(object.image.relocations.is_empty(), "catalyst cannot hold an absolute address");
-    let (mut rodata, mut text, mut comment) = ((4, Vec::new()), (5, Vec::new()), (6, Vec::new()));
+    let (mut rodata, mut text, mut comment) =
+        ((RODATA, Vec::new()), (TEXT, Vec::new()), (COMMENT, Vec::new()));
     let mut symbols = Vec::new();
     let mut add = |name: &str, (section, bytes): &mut (u16, Vec<u8>), contents: &[u8]| {
         symbols.push(ElfSymbol {
             name: name.to_owned(),
-            kind: if *section == 5 { elf::STT_FUNC } else { elf::STT_OBJECT },
+            kind: if *section == TEXT { elf::STT_FUNC } else { elf::STT_OBJECT },
             section: *section,
             value: bytes.len() as u64,
             size: contents.len() as u64,
@@ -41,7 +47,7 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
             bail!("the kernel `{name}` has no header for catalyst, which only CLRX's `.amd` gives")
         };
         let for_device = |line: &str| match line.starts_with(";device:") {
-            true => format!(";device:{}\n", device.0.to_lowercase()),
+            true => format!(";device:{}\n", device.name.to_lowercase()),
             false => line.to_owned(),
         };
         let metadata: String = native.metadata.split_inclusive('\n').map(for_device).collect();
@@ -67,7 +73,7 @@ pub(crate) fn write(object: &CodeObject) -> Result<Vec<u8>> {
         ElfSection::new(".text", elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR, 1, text.1),
         ElfSection::new(".comment", elf::SHT_PROGBITS, 0, 1, comment.1),
     ];
-    let (width, machine) = (details.pointer_width, device.2);
+    let (width, machine) = (details.pointer_width, device.machine);
     let mut file = Elf { width, kind: elf::ET_EXEC, machine, sections, ..Elf::default() };
     file.lay_out();
     Ok(file.write())
@@ -122,7 +128,8 @@ fn cal_image(native: &CatalystKernel, code: &[u8], device: &Device) -> Vec<u8> {
         },
     ];
     let mut bytes = file.write();
-    for (index, word) in [device.3.into(), 4, NOTES, end - NOTES].into_iter().enumerate() {
+    for (index, word) in [device.cal_machine.into(), 4, NOTES, end - NOTES].into_iter().enumerate()
+    {
         bytes.patch(ENCODINGS as usize + 4 * index, 4, word);
     }
     bytes[NOTES as usize..][..notes.len()].copy_from_slice(&notes);

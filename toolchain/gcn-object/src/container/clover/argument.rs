@@ -3,7 +3,9 @@
 use super::CloverKernel;
 use crate::abi::layout::{align, leading, triple};
 use crate::error::{bail, ensure};
-use crate::{Access, Argument, ArgumentKind, Axis, Format, Hidden, Kernel, Pointee, Result, Space};
+use crate::{
+    Access, Argument, ArgumentKind, Axis, Format, Handle, Hidden, Kernel, Pointee, Result, Space,
+};
 
 /// An argument in Mesa's terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,8 @@ const SAMPLER: u32 = 8;
 const GENERAL: u32 = 0;
 const DIMENSIONS: u32 = 1;
 const GRID_OFFSET: u32 = 2;
+const IMAGE_SIZE: u32 = 3;
+const IMAGE_FORMAT: u32 = 4;
 
 impl CloverKernel {
     /// Widens the negative numbers in a filled block that Mesa would widen.
@@ -140,14 +144,13 @@ impl CloverArgument {
                 (GENERAL, CONSTANT) => buffer(Space::Constant),
                 (GENERAL, GLOBAL) => buffer(Space::Global),
                 (GENERAL, LOCAL) => ArgumentKind::Local(Pointee::Opaque { alignment: 8 }),
-                (GENERAL, SAMPLER) => ArgumentKind::Handle("sampler"),
-                (GENERAL, ..SAMPLER) => ArgumentKind::Handle("image"),
+                (GENERAL, SAMPLER) => ArgumentKind::Handle(Handle::Sampler),
+                (GENERAL, ..SAMPLER) => ArgumentKind::Handle(Handle::Image),
                 (GENERAL, kind) => bail!("an argument is of kind {kind}, which is unknown"),
                 (meaning, _) => {
-                    // An image's size and format are three and two values.
                     size = size.saturating_mul(match meaning {
-                        3 => 3,
-                        4 => 2,
+                        IMAGE_SIZE => 3,
+                        IMAGE_FORMAT => 2,
                         _ => 1,
                     });
                     ArgumentKind::Hidden(Hidden::None)

@@ -8,6 +8,8 @@ pub use argument::CloverArgument;
 pub(crate) use read::{is_clover, read};
 pub(crate) use write::write;
 
+use crate::{Image, SectionKind};
+
 /// What Clover records of a kernel, beside its code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CloverKernel {
@@ -31,3 +33,16 @@ impl CloverKernel {
 const CONFIG: &str = ".AMDGPU.config";
 /// The type of the section that holds the ELF object, from Mesa 17 on.
 const EXECUTABLE: u32 = 2;
+
+/// Mesa loads the constants right after the code.
+pub(crate) fn place_sections(image: &mut Image) {
+    let mut end = 0;
+    for is_code in [true, false] {
+        for section in &mut image.sections {
+            if (section.kind == SectionKind::Code) == is_code {
+                section.address = end;
+                end = (end + section.bytes.len() as u64).next_multiple_of(4);
+            }
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use gcn_isa::Target;
 
-use super::{CONFIG, CloverArgument, CloverKernel, EXECUTABLE};
+use super::{CONFIG, CloverArgument, CloverKernel, EXECUTABLE, place_sections};
 use crate::abi::layout::align;
 use crate::container::bytes::{Reader, text};
 use crate::container::elf::{Elf, Loaded};
@@ -13,6 +13,7 @@ use crate::{
     Result, SectionId, SectionKind, UserSgpr, UserSgprs, sort,
 };
 
+const HEADER: u64 = HeaderKind::KernelCode.size() as u64;
 const MAX_KERNELS: u32 = 1 << 14;
 
 /// The container has no magic number, but no text has such a start and an ELF header after it.
@@ -67,19 +68,16 @@ pub(crate) fn read(bytes: &[u8], target: Option<Target>) -> Result<CodeObject> {
     let mut image = loaded.image;
     let code = image.sections.iter().position(|section| section.kind == SectionKind::Code);
     let code = SectionId(code.ok_or_else(|| error!("the Clover binary has no `.text`"))?);
-    // Mesa loads the constants right after the code.
-    let mut end = 0;
-    for section in &mut image.sections {
-        (section.address, end) = (end, (end + section.bytes.len() as u64).next_multiple_of(4));
-    }
+    place_sections(&mut image);
     image.link()?;
     image.symbols.clear();
 
     let start = |kernel: &Listed| Location { section: code, offset: kernel.offset.into() };
     let first = listed.first().map(|kernel| image.bytes_from(start(kernel)));
     let first = first.and_then(|bytes| RawHeader::parse(HeaderKind::KernelCode, bytes).ok());
-    let first = first
-        .filter(|raw| raw.get("amd_code_version_major") == Some(1) && raw.entry_offset() == 256);
+    let first = first.filter(|raw| {
+        raw.get("amd_code_version_major") == Some(1) && raw.entry_offset() == HEADER as i64
+    });
     let named = first.as_ref().and_then(|raw| {
         let part = |name| raw.get(&format!("amd_machine_version_{name}")).unwrap_or(0) as u32;
         hsa::from_version(["major", "minor", "stepping"].map(part)).ok()
@@ -133,7 +131,7 @@ impl CodeObject {
         };
         if self.format == Format::Clover {
             let raw = RawHeader::parse(HeaderKind::KernelCode, self.image.bytes_from(start))?;
-            (kernel.header_location, kernel.entry) = (Some(start), start.after(256));
+            (kernel.header_location, kernel.entry) = (Some(start), start.after(HEADER));
             kernel.header = raw.decode(target);
             // Mesa goes by the register. The count of bytes only tells how much of that is used.
             let granules = raw.get("granulated_lds_size").unwrap_or(0) as u32;

@@ -131,12 +131,18 @@ impl<'a> Elf<'a> {
         Ok(symbols)
     }
 
-    /// The bytes that a symbol covers, where its value is an offset in its section.
-    pub(crate) fn contents(&self, symbol: &ElfSymbol) -> Result<&[u8]> {
-        let section = self.sections.get(usize::from(symbol.section));
-        let bytes = section.map_or(&[][..], |section| &section.bytes);
-        let contents = Reader::new(bytes, "its section").at(symbol.value).take(symbol.size);
-        contents.map_err(|cause| error!("symbol `{}`: {cause}", symbol.name))
+    /// Reads the bytes that symbols cover, where their values are offsets in their sections.
+    /// Symbols may share their bytes, so what they add up to is limited.
+    pub(crate) fn contents<'s>(&'s self) -> impl FnMut(&ElfSymbol) -> Result<&'s [u8]> {
+        let mut room: u64 = self.sections.iter().map(|section| section.bytes.len() as u64).sum();
+        move |symbol| {
+            let section = self.sections.get(usize::from(symbol.section));
+            let bytes = section.map_or(&[][..], |section| &section.bytes);
+            let contents = Reader::new(bytes, "its section").at(symbol.value).take(symbol.size);
+            let contents = contents.map_err(|cause| error!("symbol `{}`: {cause}", symbol.name))?;
+            room = room.checked_sub(symbol.size).ok_or_else(|| error!("the symbols overlap"))?;
+            Ok(contents)
+        }
     }
 
     /// The notes of all note sections.
