@@ -94,6 +94,14 @@ fn a_local_id_that_only_pgmrsrc2_asks_for_survives() {
 }
 
 #[test]
+fn a_kernel_that_launches_kernels_is_disassembled_to_the_same_file() {
+    let arguments = ".setupargs\n.arg e, clkevent\n.arg q, queue\n.arg i, image2d, write_only";
+    let text = format!("{AMDCL2}.config\n.dims x\n.useenqueue\n{arguments}\n.text\ns_endpgm");
+    let printed = gcn_asm::disasm::object(&object(&text));
+    assert!(output(printed, &clrx()).bytes == output(text, &clrx()).bytes);
+}
+
+#[test]
 fn global_data_is_reached_through_relocations() {
     let object = object(&format!(
         "{AMDCL2}.config\n.dims x\n.globaldata\n.int 1\ntable: .int 42\n.text\n\

@@ -144,6 +144,7 @@ fn amdcl2(printer: &mut Printer<'_>, kernel: &Kernel) {
     printer.line("    .hsaconfig");
     let sizes = |directive: &str, [x, y, z]: [u32; 3]| format!("{directive} {x}, {y}, {z}");
     let mut settings = header::settings(&raw);
+    settings.extend(kernel.enqueues.then(|| ".useenqueue".to_owned()));
     settings.extend(kernel.required_workgroup.map(|size| sizes(".reqd_work_group_size", size)));
     settings.extend(kernel.workgroup_hint.map(|size| sizes(".work_group_size_hint", size)));
     settings.extend(

@@ -154,7 +154,9 @@ impl Assembler<'_> {
             );
         }
         if let Some(&(_, switch)) = USES.iter().find(|row| row.0 == name) {
-            if !is_plain_amdcl2 {
+            // A kernel's record says that it launches kernels, whatever gives its header.
+            let is_in_record = container == Container::Amdcl2 && matches!(switch, Use::Enqueue);
+            if !is_plain_amdcl2 && !is_in_record {
                 let help =
                     "here, name each user SGPR, as with `.use_kernarg_segment_ptr`".to_owned();
                 return Err(
