@@ -2,7 +2,6 @@
 
 use gcn_isa::Target;
 
-use crate::container::clover;
 use crate::error::error;
 use crate::{
     Binding, Details, Format, HeaderKind, Image, Kernel, Metadata, RawHeader, Relocation,
@@ -102,14 +101,6 @@ impl CodeObject {
             });
         }
         self.kernels.push(kernel);
-    }
-
-    /// Links the image, with its sections where the format's driver puts them.
-    pub fn link(&mut self) -> Result<()> {
-        if matches!(self.format, Format::Clover | Format::CloverOld) {
-            clover::place_sections(&mut self.image);
-        }
-        self.image.link()
     }
 
     /// The processor.

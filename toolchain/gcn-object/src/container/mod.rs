@@ -3,7 +3,7 @@
 mod amdcl2;
 mod bytes;
 mod catalyst;
-pub(crate) mod clover;
+mod clover;
 mod details;
 mod elf;
 mod hsa;
@@ -18,7 +18,7 @@ pub use clover::{CloverArgument, CloverKernel};
 pub use details::{CloverLayout, Details, DriverBuild, Native, PointerWidth};
 
 use crate::error::{bail, ensure};
-use crate::{CodeObject, Format, Result};
+use crate::{CodeObject, Format, Image, Result};
 use elf::{ELFMAGIC, EM_AMDGPU, Elf};
 
 const ELF: &[u8] = &ELFMAGIC;
@@ -56,10 +56,15 @@ impl CodeObject {
         }
     }
 
+    /// Links the image, with its sections where the format's driver puts them.
+    pub fn link(&mut self) -> Result<()> {
+        link(&mut self.image, self.format)
+    }
+
     /// The file that a driver loads.
     pub fn write(&self) -> Result<Vec<u8>> {
         let (id, mut image) = (self.id.in_format(self.format), self.image.clone());
-        image.link()?;
+        link(&mut image, self.format)?;
         // Copying the metadata of many kernels would take longer than writing it.
         let object = match id == self.id && image == self.image {
             true => Cow::Borrowed(self),
@@ -73,4 +78,11 @@ impl CodeObject {
             _ => hsa::write(&object),
         }
     }
+}
+
+fn link(image: &mut Image, format: Format) -> Result<()> {
+    if matches!(format, Format::Clover | Format::CloverOld) {
+        clover::place_sections(image);
+    }
+    image.link()
 }

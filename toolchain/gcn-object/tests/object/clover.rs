@@ -78,7 +78,6 @@ fn a_distance_to_the_constants_holds_where_mesa_loads_them() {
     let target = object.image.append(rodata, 4, &[&[1, 2, 3, 4]]);
     let (place, kind) = (object.kernels[0].entry, RelocationKind::Rel32);
     object.image.relocations.push(Relocation { place, kind, target, addend: 0 });
-    object.link().unwrap();
     let memory = reread(&object).image.load(0).unwrap();
     assert_eq!(memory[place.offset as usize..], code(&[8, END, 0x0403_0201]));
 }

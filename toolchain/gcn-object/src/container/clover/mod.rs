@@ -35,13 +35,17 @@ const CONFIG: &str = ".AMDGPU.config";
 const EXECUTABLE: u32 = 2;
 
 /// Mesa loads the constants right after the code.
-pub(crate) fn place_sections(image: &mut Image) {
+pub(super) fn place_sections(image: &mut Image) {
+    const DWORD: u64 = 4;
     let mut end = 0;
     for is_code in [true, false] {
         for section in &mut image.sections {
             if (section.kind == SectionKind::Code) == is_code {
                 section.address = end;
-                end = (end + section.bytes.len() as u64).next_multiple_of(4);
+                if !is_code {
+                    section.alignment = section.alignment.min(DWORD);
+                }
+                end = (end + section.bytes.len() as u64).next_multiple_of(DWORD);
             }
         }
     }
