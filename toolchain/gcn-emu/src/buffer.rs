@@ -4,21 +4,23 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::memory::Words;
+use crate::wave::ROW;
 
 /// Bytes that kernels read and write.
 ///
 /// They are kept in atomic dwords, so that no race between workgroups, or between a kernel and
 /// the host, is undefined behaviour.
 pub struct Buffer {
-    words: Box<[AtomicU32]>,
+    /// With room to start at a cache line of the host, so that a row of lanes needs only one.
+    allocation: Box<[AtomicU32]>,
     length: usize,
 }
 
 impl Buffer {
     /// `length` zero bytes; `None` if the host cannot spare them.
     pub fn zeroed(length: usize) -> Option<Buffer> {
-        let words = bytemuck::try_zeroed_slice_box(length.div_ceil(4)).ok()?;
-        Some(Buffer { words, length })
+        let allocation = bytemuck::try_zeroed_slice_box(length.div_ceil(4) + ROW - 1).ok()?;
+        Some(Buffer { allocation, length })
     }
 
     /// A copy of `bytes`; `None` if the host cannot spare the room.
@@ -44,7 +46,7 @@ impl Buffer {
     /// If they pass the buffer's end.
     pub fn read(&self, offset: usize, into: &mut [u8]) {
         self.assert_holds(offset, into.len());
-        Words::shared(&self.words).read_bytes(offset, into);
+        Words::shared(self.words()).read_bytes(offset, into);
     }
 
     /// Copies `bytes` into the buffer from `offset` on.
@@ -53,13 +55,13 @@ impl Buffer {
     /// If they pass the buffer's end.
     pub fn write(&self, offset: usize, bytes: &[u8]) {
         self.assert_holds(offset, bytes.len());
-        Words::shared(&self.words).write_bytes(offset, bytes);
+        Words::shared(self.words()).write_bytes(offset, bytes);
     }
 
     /// A copy of all the bytes.
     pub fn to_vec(&self) -> Vec<u8> {
         let words: Vec<_> =
-            self.words.iter().map(|word| word.load(Relaxed).to_le_bytes()).collect();
+            self.words().iter().map(|word| word.load(Relaxed).to_le_bytes()).collect();
         let mut bytes = words.into_flattened();
         bytes.truncate(self.length);
         bytes
@@ -67,14 +69,20 @@ impl Buffer {
 
     /// The whole buffer, as a kernel's argument.
     pub fn view(&self) -> View<'_> {
-        View { words: &self.words, start: 0, end: self.length }
+        View { words: self.words(), start: 0, end: self.length }
     }
 
     /// A range of bytes; `None` unless it lies within the buffer and starts at a multiple of 4.
     pub fn slice(&self, range: Range<usize>) -> Option<View<'_>> {
         let Range { start, end } = range;
         let fits = start <= end && end <= self.length && start % 4 == 0;
-        fits.then_some(View { words: &self.words, start, end })
+        fits.then_some(View { words: self.words(), start, end })
+    }
+
+    #[inline]
+    pub(crate) fn words(&self) -> &[AtomicU32] {
+        let skipped = self.allocation.as_ptr().addr().wrapping_neg() / 4 % ROW;
+        &self.allocation[skipped..][..self.length.div_ceil(4)]
     }
 
     fn assert_holds(&self, offset: usize, count: usize) {

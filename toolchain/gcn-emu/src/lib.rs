@@ -12,14 +12,19 @@
 //! | `dispatch` | threads, workgroups, waves and their state at entry |
 //! | `code` | decoding, once per block, and control flow |
 //! | `alu`, `memory` | what the instructions do |
+//! | `wave`, `mode`, `float` | the registers, and the number formats |
+//! | `host` | the CPU's vector instructions |
 //! | `observe` | the sanitizer, `dbg!`, the trace and the profile |
 
 mod alu;
 mod buffer;
 mod code;
 mod dispatch;
+mod float;
+mod host;
 mod launch;
 mod memory;
+mod mode;
 mod observe;
 mod options;
 mod profile;

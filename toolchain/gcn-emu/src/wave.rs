@@ -5,16 +5,48 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 use bytemuck::{Pod, Zeroable};
 use gcn_isa::{Bank, Register, Target};
 
+use crate::mode::Mode;
+
 /// The lanes of a wave.
 pub(crate) const LANES: usize = 64;
+/// The lanes of a row. A dword for each fills a cache line of the host.
+pub(crate) const ROW: usize = 16;
+/// The rows of a wave.
+pub(crate) const ROWS: usize = LANES / ROW;
 
 /// One vector register: a dword per lane, aligned for the host's widest vectors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub(crate) struct Lanes(pub(crate) [u32; LANES]);
 
+// The derive macros would check these two for us, but cost users seconds of build time.
+// SAFETY: it is an array of integers.
+unsafe impl Zeroable for Lanes {}
+// SAFETY: as above, and its size is a multiple of its alignment, so it has no padding.
+unsafe impl Pod for Lanes {}
+
 impl Lanes {
     pub(crate) const ZERO: Lanes = Lanes([0; LANES]);
+
+    /// A value for each lane, in a loop that the compiler vectorises.
+    #[inline(always)]
+    pub(crate) fn from_fn(value: impl Fn(usize) -> u32) -> Lanes {
+        let mut lanes = Lanes::ZERO;
+        for lane in 0..LANES {
+            lanes.0[lane] = value(lane);
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> &[[u32; ROW]; ROWS] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows_mut(&mut self) -> &mut [[u32; ROW]; ROWS] {
+        bytemuck::cast_mut(self)
+    }
 }
 
 impl Deref for Lanes {
@@ -31,6 +63,15 @@ impl DerefMut for Lanes {
     fn deref_mut(&mut self) -> &mut [u32; LANES] {
         &mut self.0
     }
+}
+
+/// A lane mask, and the same with all ones for each bit. Most hosts cannot blend by the bits.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Expanded {
+    pub(crate) lanes: Lanes,
+    pub(crate) mask: u64,
+    padding: [u64; 7],
 }
 
 /// The lanes whose bit is set in `mask`, lowest first.
@@ -54,7 +95,9 @@ impl Sreg {
     pub(crate) const VCC: Sreg = Sreg(106);
     pub(crate) const M0: Sreg = Sreg(124);
     pub(crate) const EXEC: Sreg = Sreg(126);
-    /// Is never written, and no operand names it.
+    /// A pair that nothing reads.
+    pub(crate) const DISCARDED: Sreg = Sreg(136);
+    /// A pair that is never written, and that no operand names.
     pub(crate) const ZERO: Sreg = Sreg(200);
     /// Holds 0 or 1.
     pub(crate) const SCC: Sreg = Sreg(253);
@@ -112,19 +155,29 @@ impl Vreg {
 }
 
 /// The registers of one wave. Index it with an [`Sreg`] or a [`Vreg`].
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct Wave {
     /// With room after the last, so that any pair is one access of the host.
     pub(crate) scalars: [u32; 256 + 16],
     /// The hardware registers, by the id that `s_getreg_b32` gives them.
     pub(crate) hardware: [u32; 64],
+    /// The last mask of some lanes under which a register was written.
+    pub(crate) expanded: Expanded,
     pub(crate) vectors: [Lanes; Vreg::COUNT],
 }
+
+// SAFETY: it holds only integers.
+unsafe impl Zeroable for Wave {}
+// SAFETY: as above, and the assertion shows that they leave no padding.
+unsafe impl Pod for Wave {}
+const _: () = assert!(size_of::<Wave>() == 4 * (272 + 64 + LANES + 16 + LANES * Vreg::COUNT));
 
 impl Wave {
     /// MODE's place among the hardware registers.
     pub(crate) const MODE: usize = 1;
+    /// The rotation between a pair and the host's 64-bit integer.
+    const HIGH_FIRST: u32 = if cfg!(target_endian = "big") { 32 } else { 0 };
 
     /// A wave whose registers are all zero.
     #[cfg(test)]
@@ -132,17 +185,25 @@ impl Wave {
         bytemuck::zeroed_box()
     }
 
-    /// The 64 bits of a register and the next.
+    /// The scalar registers that a kernel can write, as the host copies them quickest.
     #[inline(always)]
-    pub(crate) fn pair(&self, low: Sreg) -> u64 {
-        let first = usize::from(low.0);
-        u64::from(self.scalars[first]) | u64::from(self.scalars[first + 1]) << 32
+    pub(crate) fn writable_scalars(&mut self) -> &mut [Lanes; 2] {
+        bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.scalars[..2 * LANES]))
     }
 
-    #[inline(always)]
+    /// The 64 bits of a register and the next.
+    ///
+    /// Pairs are read and written in one piece, since a load that spans two recent stores stalls.
+    #[cfg_attr(optimised, inline(always))]
+    pub(crate) fn pair(&self, low: Sreg) -> u64 {
+        let halves = bytemuck::cast_slice(&self.scalars[usize::from(low.0)..][..2]);
+        bytemuck::pod_read_unaligned::<u64>(halves).rotate_left(Self::HIGH_FIRST)
+    }
+
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn set_pair(&mut self, low: Sreg, value: u64) {
-        self.scalars[usize::from(low.0)..][..2]
-            .copy_from_slice(&[value as u32, (value >> 32) as u32]);
+        bytemuck::cast_slice_mut(&mut self.scalars[usize::from(low.0)..][..2])
+            .copy_from_slice(&value.rotate_left(Self::HIGH_FIRST).to_ne_bytes());
     }
 
     #[inline(always)]
@@ -170,10 +231,14 @@ impl Wave {
         self[Sreg::SCC] = value.into();
     }
 
-    /// The MODE register, laid out as `s_getreg_b32` reads it.
     #[inline(always)]
-    pub(crate) fn mode(&self) -> u32 {
-        self.hardware[Self::MODE]
+    pub(crate) fn mode(&self) -> Mode {
+        Mode(self.hardware[Self::MODE])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_mode(&mut self, mode: Mode) {
+        self.hardware[Self::MODE] = mode.0;
     }
 }
 

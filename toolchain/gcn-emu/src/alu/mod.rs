@@ -10,30 +10,26 @@
 //!   others a lane at a time. `exact` also takes over wherever hosts could disagree: NaNs, and
 //!   rounding other than to nearest.
 //! - `operands` says where values lie, and `port` says it again as the kernels want it.
-//! - `matrix` has MFMA, and `float` the number formats and their rounding.
+//! - `matrix` has MFMA.
 
 mod exact;
 mod fast;
-mod float;
 mod matrix;
-mod mode;
 mod operands;
 mod port;
 mod scalar;
-pub(crate) mod simd;
 mod steps;
 mod vector;
 
 use gcn_isa::{Instruction, Traits, op};
 
+use crate::host::Level;
+use crate::mode::Mode;
 use crate::wave::Wave;
-pub(crate) use float::{half_to_single, single_to_half};
-use mode::Mode;
 use operands::Operands;
 use port::Ports;
-use simd::Kernel;
-pub(crate) use simd::Level;
 
+type Kernel = crate::host::Kernel<Op>;
 type Closure = Box<dyn Fn(&mut Wave) + Send + Sync>;
 
 /// An instruction, or a step of one, that is ready to run.
@@ -82,8 +78,8 @@ impl Op {
 ///
 /// It is `None` for what the ALU does not run, such as branches and interpolation, and for an
 /// instruction with a reserved value in a field.
-pub(crate) fn compile(instruction: &Instruction, mode: u32) -> Option<Op> {
-    compile_for(Level::detect(), instruction, Mode(mode))
+pub(crate) fn compile(instruction: &Instruction, mode: Mode) -> Option<Op> {
+    compile_for(Level::detect(), instruction, mode)
 }
 
 fn compile_for(level: Level, instruction: &Instruction, mode: Mode) -> Option<Op> {

@@ -11,10 +11,6 @@ pub(super) const SOURCE_ROLES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 const DERIVED: Sreg = Sreg(128);
 /// The lanes that an instruction writes, where those are not EXEC's.
 pub(super) const OWN_LANES: Sreg = Sreg(134);
-/// A lane mask that nothing reads.
-pub(super) const DISCARDED: Sreg = Sreg(136);
-/// A pair that nothing writes.
-pub(super) const ZERO: Sreg = Sreg(200);
 
 /// Where a value of one or two dwords comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +140,7 @@ impl Operands {
     pub(super) const NONE: Operands = Operands {
         sources: [Source::constant(0); 3],
         vdst: Vreg::temporary(0),
-        sdst: DISCARDED,
+        sdst: Sreg::DISCARDED,
         enabled: Sreg::EXEC,
     };
 

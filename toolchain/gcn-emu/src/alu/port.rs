@@ -6,17 +6,23 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::operands::{Operands, Source, ZERO};
-use super::simd::{expand, unlikely};
+use super::operands::{Operands, Source};
+use crate::host::unlikely;
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
 /// A vector register, kept as its offset in bytes so that finding it takes no shift.
 #[derive(Clone, Copy)]
-pub(crate) struct Offset(u32);
+pub(super) struct Offset(u32);
 
 impl Offset {
     pub(super) const fn of(register: Vreg) -> Offset {
         Offset((register.index() * size_of::<Lanes>()) as u32)
+    }
+
+    /// The index into [`Wave::vectors`].
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize / size_of::<Lanes>() % Vreg::COUNT
     }
 
     /// The register `count` places on.
@@ -31,18 +37,18 @@ impl Index<Offset> for Wave {
 
     #[inline(always)]
     fn index(&self, offset: Offset) -> &Lanes {
-        &self.vectors[offset.0 as usize / size_of::<Lanes>() % Vreg::COUNT]
+        &self.vectors[offset.index()]
     }
 }
 
 impl IndexMut<Offset> for Wave {
     #[inline(always)]
     fn index_mut(&mut self, offset: Offset) -> &mut Lanes {
-        &mut self.vectors[offset.0 as usize / size_of::<Lanes>() % Vreg::COUNT]
+        &mut self.vectors[offset.index()]
     }
 }
 
-/// The spare registers lie past all temporaries. The first two are for [`Ports::WRITE_MASK`] and its mask.
+/// The spare registers lie past all temporaries.
 const SPARES: Vreg = Vreg::temporary(u8::MAX).plus(1);
 const SPARES_PER_SOURCE: usize = 16;
 
@@ -59,14 +65,14 @@ impl Port {
     fn new(source: Source, index: usize) -> Port {
         let (register, constant) = match source {
             Source::Vector(register) => {
-                return Port { constant: 0, register: ZERO, lanes: Offset::of(register) };
+                return Port { constant: 0, register: Sreg::ZERO, lanes: Offset::of(register) };
             }
             Source::Scalar(register) => (register, 0),
-            Source::Constant([low, high]) => (ZERO, u64::from(low) | u64::from(high) << 32),
+            Source::Constant([low, high]) => (Sreg::ZERO, u64::from(low) | u64::from(high) << 32),
         };
         // One is left over for the high half of the last.
         let spare = (constant ^ u64::from(register.0)) % (SPARES_PER_SOURCE as u64 - 1);
-        let lanes = Offset::of(SPARES.plus(2 + index * SPARES_PER_SOURCE + spare as usize));
+        let lanes = Offset::of(SPARES.plus(index * SPARES_PER_SOURCE + spare as usize));
         Port { constant, register, lanes }
     }
 
@@ -108,9 +114,6 @@ impl From<Operands> for Ports {
 }
 
 impl Ports {
-    /// All ones in the lanes of the mask that was last given to [`Self::set_write_mask`].
-    pub(super) const WRITE_MASK: Offset = Offset::of(SPARES);
-
     /// Sees to it that a source's `lanes` hold it, if it is uniform.
     #[inline(always)]
     pub(super) fn spread(&self, index: usize, dwords: usize, wave: &mut Wave) {
@@ -124,17 +127,5 @@ impl Ports {
             }
             dword += 1;
         }
-    }
-
-    /// The mask that [`Self::WRITE_MASK`] stands for.
-    #[inline(always)]
-    pub(super) fn write_mask(wave: &Wave) -> u64 {
-        let [low, high, ..] = wave[SPARES.plus(1)].0;
-        u64::from(low) | u64::from(high) << 32
-    }
-
-    pub(super) fn set_write_mask(wave: &mut Wave, mask: u64) {
-        wave[Self::WRITE_MASK] = expand(mask);
-        wave[SPARES.plus(1)][..2].copy_from_slice(&[mask as u32, (mask >> 32) as u32]);
     }
 }

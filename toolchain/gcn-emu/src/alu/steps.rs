@@ -2,10 +2,10 @@
 
 use gcn_isa::{Opcode, OperandType, Role, Target, TargetSet, Traits, op};
 
-use super::float::Format;
-use super::mode::Mode;
 use super::operands::{Operands, Source};
 use super::{Kernel, Level, Op, exact, fast};
+use crate::float::Format;
+use crate::mode::Mode;
 use crate::wave::{LANES, Lanes, Vreg};
 
 /// The operations of one instruction so far, and how the next is to be compiled.

@@ -2,10 +2,10 @@
 
 use gcn_isa::{Encoding, Field, Instruction, Opcode, OperandType, Target, Traits};
 
-use super::float::Format;
-use super::mode::Mode;
 use super::operands::{Operands, SOURCE_ROLES, Source};
 use super::{Level, Op, compile_for, exact, fast};
+use crate::float::Format;
+use crate::mode::Mode;
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
 const LEVELS: [Level; 3] = [Level::Portable, Level::Avx2, Level::Avx512];

@@ -2,21 +2,26 @@
 
 use gcn_isa::{Instruction, Operand, OperandType, Role, Traits, op};
 
-use crate::trap::Trap;
+use crate::mode::Mode;
+use crate::trap::{Trap, Trapped};
 use crate::wave::{Sreg, Wave};
 
-/// MODE's field CSP, the depth of the stack of forks.
-pub(super) const STACK_POINTER: u32 = 7 << STACK_SHIFT;
-const STACK_SHIFT: u32 = 29;
+/// One of the two ways out of a block that always lead to the same code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Side {
+    Next,
+    Taken,
+}
 
 /// Where a wave goes after a block.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Flow {
+    Along(Side, u64),
+    /// To an address, or in a MODE, that may be another next time.
     To(u64),
     /// On to the next instruction, once the whole workgroup has got here.
     Barrier,
     End,
-    Trap(Trap),
 }
 
 /// A scalar operand of up to 64 bits.
@@ -49,10 +54,11 @@ impl Value {
 pub(crate) enum Exit {
     /// The block has no instruction of this kind.
     None,
-    /// Is taken if some registers' bits under a mask are all zero, or if they are not.
+    /// The same, but its last instruction may have changed MODE.
+    NewMode,
+    /// Is taken if two registers are both zero, or if they are not.
     Branch {
-        tested: Sreg,
-        mask: u64,
+        tested: [Sreg; 2],
         if_zero: bool,
         target: u64,
     },
@@ -76,19 +82,20 @@ impl Exit {
     pub(super) fn of(instruction: &Instruction, address: u64) -> Option<Option<Exit>> {
         let distance = instruction.branch_distance().unwrap_or(0);
         let target = address.wrapping_add_signed(distance.into());
-        let branch = |tested, mask, if_zero| Some(Exit::Branch { tested, mask, if_zero, target });
+        let branch = |tested, if_zero| Some(Exit::Branch { tested, if_zero, target });
+        let [vcc, exec] = [Sreg::VCC, Sreg::EXEC].map(|low| [low, low.plus(1)]);
         let source = |role| Value::of(instruction, role);
         let link =
             instruction.register(Role::Dst).and_then(|to| Sreg::of(to, instruction.target()));
         let fork = |target| Some(Exit::Fork { mask: source(Role::Src0)?, target: target? });
         Some(match instruction.opcode() {
-            op::s_cbranch_scc0 => branch(Sreg::SCC, 1, true),
-            op::s_cbranch_scc1 => branch(Sreg::SCC, 1, false),
-            op::s_cbranch_vccz => branch(Sreg::VCC, u64::MAX, true),
-            op::s_cbranch_vccnz => branch(Sreg::VCC, u64::MAX, false),
-            op::s_cbranch_execz => branch(Sreg::EXEC, u64::MAX, true),
-            op::s_cbranch_execnz => branch(Sreg::EXEC, u64::MAX, false),
-            op::s_branch => branch(Sreg::SCC, 0, true),
+            op::s_cbranch_scc0 => branch([Sreg::SCC; 2], true),
+            op::s_cbranch_scc1 => branch([Sreg::SCC; 2], false),
+            op::s_cbranch_vccz => branch(vcc, true),
+            op::s_cbranch_vccnz => branch(vcc, false),
+            op::s_cbranch_execz => branch(exec, true),
+            op::s_cbranch_execnz => branch(exec, false),
+            op::s_branch => branch([Sreg::ZERO; 2], true),
             op::s_call_b64 => Some(Exit::Jump { target: Value::Constant(target), link }),
             op::s_setpc_b64 | op::s_swappc_b64 => {
                 source(Role::Src0).map(|target| Exit::Jump { target, link })
@@ -105,46 +112,38 @@ impl Exit {
 
     /// Executes it. `next` is the address after it.
     #[inline(always)]
-    pub(crate) fn take(&self, wave: &mut Wave, next: u64) -> Flow {
-        match *self {
-            Exit::Branch { tested, mask, if_zero, target } => {
-                let is_zero = if mask == u64::MAX {
-                    wave.pair(tested) == 0
-                } else {
-                    wave[tested] & mask as u32 == 0
-                };
-                if is_zero == if_zero {
-                    // A jump that the host can predict lets it run on into the next block, which a
-                    // conditional move would not.
-                    return Flow::To(std::hint::black_box(target));
-                }
-                Flow::To(next)
+    pub(crate) fn take(&self, wave: &mut Wave, next: u64) -> Trapped<Flow> {
+        if let Exit::Branch { tested: [low, high], if_zero, target } = *self {
+            if (wave[low] | wave[high] == 0) != if_zero {
+                return Ok(Flow::Along(Side::Next, next));
             }
-            _ => self.take_other(wave, next),
+            // A jump that the host can predict lets it run on into the next block, which a
+            // conditional move would not.
+            std::hint::black_box(());
+            return Ok(Flow::Along(Side::Taken, target));
         }
-    }
-
-    #[inline(never)]
-    fn take_other(&self, wave: &mut Wave, next: u64) -> Flow {
-        Flow::To(match *self {
-            Exit::None | Exit::Branch { .. } => next,
+        Ok(match *self {
+            Exit::End => Flow::End,
+            Exit::Barrier => Flow::Barrier,
+            Exit::None | Exit::Branch { .. } => Flow::Along(Side::Next, next),
+            Exit::NewMode => Flow::To(next),
             Exit::Jump { target, link } => {
                 let target = target.get(wave) & !3;
                 link.into_iter().for_each(|link| wave.set_pair(link, next));
-                target
+                Flow::To(target)
             }
-            Exit::Fork { mask, target } => fork(wave, mask.get(wave), target.get(wave) & !3, next),
-            Exit::Join(depth) => join(wave, depth.get(wave) as u32, next),
-            Exit::Barrier => return Flow::Barrier,
-            Exit::End => return Flow::End,
-            Exit::Trap(trap) => return Flow::Trap(trap),
+            Exit::Fork { mask, target } => {
+                Flow::To(fork(wave, mask.get(wave), target.get(wave) & !3, next))
+            }
+            Exit::Join(depth) => Flow::To(join(wave, depth.get(wave) as u32, next)),
+            Exit::Trap(trap) => return Err(Box::new(trap)),
         })
     }
 }
 
-/// The registers of the stack's entry at a depth: the mask, then the address.
-pub(crate) fn stack_entry(mode: u32) -> Sreg {
-    Sreg(4 * (mode >> STACK_SHIFT) as u8)
+/// The registers of the next free entry on the stack of forks: the mask, then the address.
+pub(crate) fn stack_entry(mode: Mode) -> Sreg {
+    Sreg(4 * mode.fork_depth() as u8)
 }
 
 /// The side with fewer lanes runs first, and the other is pushed.
@@ -159,17 +158,17 @@ fn fork(wave: &mut Wave, mask: u64, target: u64, next: u64) -> u64 {
     let entry = stack_entry(wave.mode());
     wave.set_pair(entry, later.0);
     wave.set_pair(entry.plus(2), later.1);
-    wave.hardware[Wave::MODE] = wave.mode().wrapping_add(1 << STACK_SHIFT);
+    wave.set_mode(wave.mode().at_fork_depth(wave.mode().fork_depth() + 1));
     wave.set_pair(Sreg::EXEC, now.0);
     now.1
 }
 
 #[inline(never)]
 fn join(wave: &mut Wave, depth: u32, next: u64) -> u64 {
-    if wave.mode() >> STACK_SHIFT == depth {
+    if wave.mode().fork_depth() == depth {
         return next;
     }
-    wave.hardware[Wave::MODE] = wave.mode().wrapping_sub(1 << STACK_SHIFT);
+    wave.set_mode(wave.mode().at_fork_depth(wave.mode().fork_depth().wrapping_sub(1)));
     let entry = stack_entry(wave.mode());
     wave.set_pair(Sreg::EXEC, wave.pair(entry));
     wave.pair(entry.plus(2)) & !3

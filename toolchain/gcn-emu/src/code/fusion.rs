@@ -3,18 +3,15 @@
 //! Nearly every address is computed so. As one step it needs no lane mask between the halves, and
 //! as a rule none after them.
 
-use gcn_isa::{
-    Encoding, Field, Instruction, Mode, Operand, OperandType, Register, Role, Traits, op,
-};
+use gcn_isa::{Encoding, Field, Instruction, Operand, OperandType, Register, Role, op};
 
-use crate::alu::simd::Host;
+use super::lookahead::is_dead;
 use crate::alu::{self, Op};
-use crate::memory::{Access, Bus, per_host};
+use crate::host::{Host, per_host};
+use crate::memory::{Access, Bus};
+use crate::mode::Mode;
 use crate::trap::Trapped;
-use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
-
-/// The lanes that are added at a time.
-const CHUNK: usize = 8;
+use crate::wave::{Lanes, ROW, ROWS, Sreg, Vreg, Wave};
 
 /// A source as the union of three parts, two of which are zero, so that reading it takes no branch.
 #[derive(Clone, Copy)]
@@ -41,22 +38,33 @@ impl Source {
             }
         })
     }
+
+    fn is_uniform(self) -> bool {
+        self.vector == Vreg::ZERO
+    }
 }
 
 pub(super) struct Addition {
     /// The two low halves, the second of which is a vector, and then the two high halves.
     sources: [Source; 4],
     results: [Vreg; 2],
-    /// Where the carry goes, if anything may read it.
-    carry: Option<Sreg>,
+    form: Form,
     /// The instructions one by one, for when some lanes are off.
     pub(super) parts: Vec<Op>,
+}
+
+enum Form {
+    /// The first of each two halves is uniform, as when an index is added to a base.
+    Based,
+    General,
+    /// Something may read the carry, which goes here.
+    Carrying(Sreg),
 }
 
 impl Addition {
     /// The addition that `code` starts with, if it does. The code after it tells whether the carry
     /// is needed.
-    pub(super) fn compile(code: impl Iterator<Item = Instruction>, mode: u32) -> Option<Addition> {
+    pub(super) fn compile(code: impl Iterator<Item = Instruction>, mode: Mode) -> Option<Addition> {
         let mut code = code.peekable();
         // Compilers first move the high half of a scalar base into the result's register.
         let moved = code.next_if(|first| is_plain(first, op::v_mov_b32));
@@ -72,7 +80,7 @@ impl Addition {
             || reads(Role::Src1)
             || carry.overlaps(Register::EXEC)
             || carry.bank().is_read_only()
-            || b.vector == Vreg::ZERO
+            || b.is_uniform()
             || highs.iter().any(|source| source.vector == results[0])
         {
             return None;
@@ -85,11 +93,19 @@ impl Addition {
             let value = Source::of(moved, Role::Src0)?;
             highs = highs.map(|source| if source.vector == into { value } else { source });
         }
+        if !highs[0].is_uniform() {
+            highs.reverse();
+        }
+        let form = match is_dead(carry, code) {
+            true if a.is_uniform() && highs[0].is_uniform() => Form::Based,
+            true => Form::General,
+            false => Form::Carrying(Sreg::of(carry, target)?),
+        };
         let parts = moved.iter().chain([&low, &high]).map(|part| alu::compile(part, mode));
         Some(Addition {
             sources: [a, b, highs[0], highs[1]],
             results,
-            carry: Some(Sreg::of(carry, target)?).filter(|_| !is_dead(carry, code)),
+            form,
             parts: parts.collect::<Option<_>>()?,
         })
     }
@@ -103,71 +119,66 @@ fn is_plain(instruction: &Instruction, opcode: gcn_isa::Opcode) -> bool {
             .any(|field| instruction.flag(field))
 }
 
-/// Whether `code` replaces a register, or ends the wave, before anything could read it.
-fn is_dead(register: Register, code: impl Iterator<Item = Instruction>) -> bool {
-    const UNKNOWN: Traits = Traits::BRANCH.or(Traits::JUMP).or(Traits::INDEXED_SOURCE);
-    for instruction in code {
-        let accesses = instruction.accesses();
-        let mut uses = accesses.iter().filter(|access| access.register.overlaps(register));
-        if instruction.traits().has(UNKNOWN)
-            || alu::changes_mode(&instruction)
-            || instruction.opcode() == op::s_getreg_b32
-            || uses.clone().any(|access| access.mode != Mode::Write)
-        {
-            return false;
-        }
-        if instruction.traits().has(Traits::ENDS)
-            || instruction.encoding().is_valu() && uses.any(|access| access.register == register)
-        {
-            return true;
-        }
-    }
-    false
-}
-
 impl Access for Addition {
     fn run(&self, wave: &mut Wave, _: &mut Bus<'_>) -> Trapped {
-        match self.carry {
-            _ if wave.exec() != u64::MAX => self.parts.iter().for_each(|part| part.run(wave)),
-            Some(carry) => add_with_carry(self, carry, wave),
-            None => add(self, wave),
+        match self.form {
+            _ if wave.exec() != u64::MAX => self.run_parts(wave),
+            Form::Based => add_to_base(self, wave),
+            Form::General => add(self, wave),
+            Form::Carrying(carry) => add_with_carry(self, carry, wave),
         }
+    }
+}
+
+per_host! {
+    fn add_to_base<_>(addition: &Addition, wave: &mut Wave) -> Trapped {
+        addition.add::<true>(wave);
         Ok(())
     }
 }
 
 per_host! {
-    fn add<_host>(addition: &Addition, wave: &mut Wave) {
-        addition.add(wave);
+    fn add<_>(addition: &Addition, wave: &mut Wave) -> Trapped {
+        addition.add::<false>(wave);
+        Ok(())
     }
 }
 
 per_host! {
-    fn add_with_carry<host>(addition: &Addition, carry: Sreg, wave: &mut Wave) {
-        let carries = addition.add(wave);
+    fn add_with_carry<host>(addition: &Addition, carry: Sreg, wave: &mut Wave) -> Trapped {
+        let carries = addition.add::<false>(wave);
         wave.set_pair(carry, host.mask(&carries));
+        Ok(())
     }
 }
 
 impl Addition {
+    #[inline(never)]
+    fn run_parts(&self, wave: &mut Wave) -> Trapped {
+        self.parts.iter().for_each(|part| part.run(wave));
+        Ok(())
+    }
+
     /// Returns lanes whose signs are the carries.
     #[inline(always)]
-    fn add(&self, wave: &mut Wave) -> Lanes {
+    fn add<const BASED: bool>(&self, wave: &mut Wave) -> Lanes {
         let ([a, b, c, d], [low, high]) = (self.sources, self.results);
         let uniform = |source: Source| wave[source.scalar] | source.constant;
         let (uniforms, mut carries) = ([uniform(a), uniform(c), uniform(d)], Lanes::ZERO);
-        for first in (0..LANES).step_by(CHUNK) {
-            let mut sums = [[0; CHUNK]; 2];
-            for lane in first..first + CHUNK {
-                let x = wave[a.vector][lane] | uniforms[0];
-                let y = [wave[c.vector][lane] | uniforms[1], wave[d.vector][lane] | uniforms[2]];
-                let sum = x.wrapping_add(wave[b.vector][lane]);
-                let upper = y[0].wrapping_add(y[1]).wrapping_add(u32::from(sum < x));
-                (sums[0][lane - first], sums[1][lane - first]) = (sum, upper);
-                carries[lane] = y[0] & y[1] | (y[0] | y[1]) & !upper;
+        // A row at a time, since a result may replace a source.
+        for row in 0..ROWS {
+            let (mut sums, mut uppers) = ([0; ROW], [0; ROW]);
+            for place in 0..ROW {
+                let lane = row * ROW + place;
+                let own = |source: Source| if BASED { 0 } else { wave[source.vector][lane] };
+                let (x, y) = (own(a) | uniforms[0], own(c) | uniforms[1]);
+                let z = wave[d.vector][lane].wrapping_add(uniforms[2]);
+                sums[place] = x.wrapping_add(wave[b.vector][lane]);
+                uppers[place] = y.wrapping_add(z).wrapping_add(u32::from(sums[place] < x));
+                carries[lane] = y & z | (y | z) & !uppers[place];
             }
-            wave[low][first..first + CHUNK].copy_from_slice(&sums[0]);
-            wave[high][first..first + CHUNK].copy_from_slice(&sums[1]);
+            wave[low].rows_mut()[row] = sums;
+            wave[high].rows_mut()[row] = uppers;
         }
         carries
     }

@@ -2,16 +2,21 @@
 
 mod block;
 mod control;
+mod fetch;
 mod fusion;
+mod lookahead;
+mod step;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
-pub(crate) use block::{Block, GPR_IDX_EN, Line, Step};
-pub(crate) use control::{Flow, stack_entry};
+pub(crate) use block::{Block, Line};
+pub(crate) use control::{Flow, Side, stack_entry};
+pub(crate) use step::Step;
 
 use crate::dispatch::Job;
+use crate::mode::Mode;
 
 /// How many instructions are kept before all are forgotten, which bounds the memory for them.
 const CAPACITY: usize = 1 << 17;
@@ -22,11 +27,16 @@ const RECENT: usize = 1024;
 #[derive(Clone, Copy)]
 pub(crate) struct BlockId(u32);
 
+impl BlockId {
+    /// Names no block.
+    pub(crate) const NONE: BlockId = BlockId(u32::MAX);
+}
+
 /// The blocks that one thread has decoded.
 pub(crate) struct Code {
     blocks: Vec<Block>,
     /// The blocks by their address, and the MODE that they were compiled for.
-    indices: HashMap<(u64, u32), u32>,
+    indices: HashMap<(u64, Mode), u32>,
     recent: Box<[u32; RECENT]>,
     instructions: usize,
     /// Whether the instructions that do nothing have a step too.
@@ -41,31 +51,39 @@ impl Code {
 
     /// The block that starts at `address`, for a wave whose MODE register holds `mode`.
     #[inline(always)]
-    pub(crate) fn at(&mut self, job: &Job<'_>, address: u64, mode: u32) -> BlockId {
-        let (mode, slot) = (mode & !control::STACK_POINTER, (address / 4) as usize % RECENT);
+    pub(crate) fn at(&mut self, job: &Job<'_>, address: u64, mode: Mode) -> BlockId {
+        let (mode, slot) = (mode.at_fork_depth(0), (address / 4) as usize % RECENT);
         if !self.serves(self.recent[slot], address, mode) {
             self.recent[slot] = self.find(job, address, mode);
         }
         BlockId(self.recent[slot])
     }
 
-    /// [`Code::at`] for a wave that comes from the block `last`, which remembers where it led.
+    /// [`Code::at`] for a wave that leaves the block `last` on a side, which leads to `address`.
     #[inline(always)]
     pub(crate) fn after(
         &mut self,
         job: &Job<'_>,
         last: BlockId,
+        side: Side,
         address: u64,
-        mode: u32,
     ) -> BlockId {
-        let side = usize::from(address == self[last].end);
-        let guess = self[last].successors[side];
-        if self.serves(guess, address, mode & !control::STACK_POINTER) {
-            return BlockId(guess);
+        let link = self[last].links[side as usize];
+        if (link.0 as usize) < self.blocks.len() {
+            link
+        } else {
+            self.link(job, last, side, address)
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn link(&mut self, job: &Job<'_>, last: BlockId, side: Side, address: u64) -> BlockId {
+        let (start, mode) = self[last].key;
         let found = self.at(job, address, mode);
-        if let Some(last) = self.blocks.get_mut(last.0 as usize) {
-            last.successors[side] = found.0;
+        // The lookup may have forgotten `last`.
+        if self.serves(last.0, start, mode) && !self[found].is_volatile() {
+            self[last].links[side as usize] = found;
         }
         found
     }
@@ -76,13 +94,13 @@ impl Code {
     }
 
     #[inline(always)]
-    fn serves(&self, index: u32, address: u64, mode: u32) -> bool {
+    fn serves(&self, index: u32, address: u64, mode: Mode) -> bool {
         let block = self.blocks.get(index as usize);
-        block.is_some_and(|block| block.key == (address, mode) && block.volatile.is_none())
+        block.is_some_and(|block| block.key == (address, mode) && !block.is_volatile())
     }
 
     #[inline(never)]
-    fn find(&mut self, job: &Job<'_>, address: u64, mode: u32) -> u32 {
+    fn find(&mut self, job: &Job<'_>, address: u64, mode: Mode) -> u32 {
         let known = self.indices.get(&(address, mode)).copied();
         if let Some(index) = known {
             let block = &mut self.blocks[index as usize];

@@ -1,8 +1,9 @@
 use gcn_isa::{Class, Encoding, Instruction, Opcode, Target, Traits, op};
 use gcn_object::FloatMode;
 
-use super::block::compile;
+use super::step::compile;
 use crate::memory::Setting;
+use crate::mode::Mode;
 
 fn is_compute(instruction: &Instruction) -> bool {
     let traps = [op::s_trap, op::s_sendmsghalt, op::s_rfe_b64, op::s_rfe_restore_b64];
@@ -14,7 +15,7 @@ fn is_compute(instruction: &Instruction) -> bool {
 #[test]
 fn every_compute_instruction_has_semantics_and_no_other() {
     let setting = Setting {
-        mode: FloatMode::LLVM.register(),
+        mode: Mode(FloatMode::LLVM.register()),
         sram_ecc: false,
         guesses: false,
         is_last: false,

@@ -1,49 +1,34 @@
 //! The registers of a wave that starts.
 
-use gcn_isa::{Bank, Generation, Hwreg, Register};
+use gcn_isa::{Bank, Generation, Hwreg, Register, Target};
 use gcn_object::{Entry, Header, UserSgpr};
 
 use super::Job;
+use crate::host::{Host, per_host};
 use crate::memory::layout;
+use crate::mode::Mode;
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
-
-/// The part of the scalar file that a kernel can write.
-const WRITABLE: usize = 128;
 
 /// What all the waves of a dispatch start with, and where the rest goes.
 pub(super) struct Template {
-    scalars: [u32; WRITABLE],
-    /// The registers that differ between waves.
-    varying: Vec<(Entry, Sreg, Option<Vreg>)>,
-    /// A workgroup's size, and for each of its waves the work-items' ids in x, y and z.
+    /// The part of the scalar file that a kernel can write.
+    scalars: [Lanes; 2],
+    mode: Mode,
+    /// The places of what differs between waves. Those that the kernel lacks are discarded.
+    group_id: [Sreg; 3],
+    group_info: Sreg,
+    scratch_offset: Sreg,
+    flat_scratch: Sreg,
+    /// The bytes of scratch memory that a wave has.
+    scratch: u32,
+    /// The registers of the work-items' ids, and the axis of each unless it holds them all.
+    id_registers: Vec<(Vreg, Option<usize>)>,
+    /// A workgroup's size, and what those registers hold in each of its waves.
     size: [u32; 3],
-    ids: Vec<[Lanes; 3]>,
+    ids: Vec<Lanes>,
 }
 
 impl Job<'_> {
-    /// The bytes of scratch memory that a work-item has. A wave's are allocated by the KiB.
-    pub(super) fn scratch_per_lane(&self) -> u32 {
-        self.packet.scratch.max(self.header.scratch).next_multiple_of(16)
-    }
-
-    pub(super) fn scratch_offset(&self, wave: usize) -> u32 {
-        wave as u32 * self.scratch_per_lane() * LANES as u32
-    }
-
-    /// The bytes of LDS that a workgroup gets.
-    pub(super) fn allocated_lds(&self) -> u32 {
-        self.packet.lds.next_multiple_of(Header::lds_granule(self.target))
-    }
-
-    /// The size of a workgroup, which is smaller at the grid's far edges.
-    pub(super) fn workgroup_size(&self, id: [u32; 3]) -> [u32; 3] {
-        let dispatch = &self.packet.dispatch;
-        [0, 1, 2].map(|axis| {
-            let size = u32::from(dispatch.workgroup[axis]);
-            size.min(dispatch.grid[axis] - id[axis] * size)
-        })
-    }
-
     fn user_sgpr(&self, which: UserSgpr) -> u128 {
         let generation = self.target.generation();
         u128::from(match which {
@@ -71,7 +56,18 @@ impl Job<'_> {
 
 impl Template {
     pub(super) fn new(job: &Job<'_>) -> Template {
-        let (mut scalars, mut varying) = ([0; WRITABLE], Vec::new());
+        let mut template = Template {
+            scalars: [Lanes::ZERO; 2],
+            mode: Mode(job.header.float_mode.register()),
+            group_id: [Sreg::DISCARDED; 3],
+            group_info: Sreg::DISCARDED,
+            scratch_offset: Sreg::DISCARDED,
+            flat_scratch: Sreg::DISCARDED,
+            scratch: 4 * job.scratch_dwords() as u32,
+            id_registers: Vec::new(),
+            size: [0; 3],
+            ids: Vec::new(),
+        };
         for (entry, register) in job.header.entry_registers(job.target) {
             let dwords = match entry {
                 Entry::User(which) => {
@@ -85,17 +81,31 @@ impl Template {
                     [bytes.map_or(0, u32::from_le_bytes); 4]
                 }
                 _ => {
-                    let scalar = Sreg::of(register, job.target).unwrap_or(Sreg(0));
-                    varying.push((entry, scalar, Vreg::of(register)));
+                    template.note(entry, register, job.target);
                     continue;
                 }
             };
-            register
-                .each()
-                .zip(dwords)
-                .for_each(|(each, dword)| scalars[usize::from(each.first())] = dword);
+            for (index, dword) in register.each().map(|each| usize::from(each.first())).zip(dwords)
+            {
+                template.scalars[index / LANES][index % LANES] = dword;
+            }
         }
-        Template { scalars, varying, size: [0; 3], ids: Vec::new() }
+        template
+    }
+
+    /// Notes the place of a register that differs between waves.
+    fn note(&mut self, entry: Entry, register: Register, target: Target) {
+        match (entry, Sreg::of(register, target), Vreg::of(register)) {
+            (Entry::LocalId(axis), _, Some(to)) => {
+                self.id_registers.push((to, Some(axis as usize)))
+            }
+            (Entry::PackedLocalIds(_), _, Some(to)) => self.id_registers.push((to, None)),
+            (Entry::GroupId(axis), Some(to), _) => self.group_id[axis as usize] = to,
+            (Entry::GroupInfo, Some(to), _) => self.group_info = to,
+            (Entry::ScratchOffset, Some(to), _) => self.scratch_offset = to,
+            (Entry::FlatScratch, Some(to), _) => self.flat_scratch = to,
+            _ => {}
+        }
     }
 
     /// Sets what stays the same for as long as the registers serve one dispatch.
@@ -126,51 +136,48 @@ impl Template {
     }
 
     /// Starts wave `index` of a workgroup. Other vector registers keep what they held, as in a GPU.
-    pub(super) fn start(
-        &mut self,
-        job: &Job<'_>,
-        id: [u32; 3],
-        size: [u32; 3],
-        index: usize,
-        wave: &mut Wave,
-    ) {
-        if size != self.size {
-            (self.size, self.ids) = (size, local_ids(size));
+    #[inline(always)]
+    pub(super) fn start(&mut self, id: &[u32; 3], size: &[u32; 3], index: usize, wave: &mut Wave) {
+        if *size != self.size {
+            self.resize(*size);
         }
-        let lanes = (size[0] * size[1] * size[2]) as usize - LANES * index;
-        wave.scalars[..WRITABLE].copy_from_slice(&self.scalars);
-        wave.set_pair(Sreg::EXEC, u64::MAX >> LANES.saturating_sub(lanes));
-        wave.set_scc(false);
-        wave.hardware[Wave::MODE] = job.header.float_mode.register();
-        wave.hardware[usize::from(Hwreg::TRAPSTS)] = 0;
-        wave.hardware[usize::from(Hwreg::HW_ID)] = (index / 4 + ((index % 4) << 4)) as u32;
-        let ids = &self.ids[index];
-        for &(entry, scalar, vector) in &self.varying {
-            match (entry, vector) {
-                (Entry::LocalId(axis), Some(vector)) => wave[vector] = ids[axis as usize],
-                (Entry::PackedLocalIds(_), Some(vector)) => {
-                    let packed = |lane| ids[0][lane] | ids[1][lane] << 10 | ids[2][lane] << 20;
-                    wave[vector] = Lanes(std::array::from_fn(|lane: usize| packed(lane)));
-                }
-                (Entry::GroupId(axis), _) => wave[scalar] = id[axis as usize],
-                (Entry::GroupInfo, _) => {
-                    wave[scalar] = u32::from(index == 0) << 31 | self.ids.len() as u32
-                }
-                (Entry::ScratchOffset, _) => wave[scalar] = job.scratch_offset(index),
-                (Entry::FlatScratch, _) => {
-                    wave.set_pair(scalar, layout::SCRATCH + u64::from(job.scratch_offset(index)));
-                }
-                _ => {}
+        start(self, id, index, wave);
+    }
+
+    #[cold]
+    fn resize(&mut self, size: [u32; 3]) {
+        let ([x, y, z], count) = (size, self.id_registers.len());
+        self.size = size;
+        self.ids = vec![Lanes::ZERO; ((x * y * z) as usize).div_ceil(LANES) * count];
+        for item in 0..x * y * z {
+            let (id, item) = ([item % x, item / x % y, item / x / y], item as usize);
+            for (place, &(_, axis)) in (item / LANES * count..).zip(&self.id_registers) {
+                self.ids[place][item % LANES] =
+                    axis.map_or(id[0] | id[1] << 10 | id[2] << 20, |axis| id[axis]);
             }
         }
     }
 }
 
-fn local_ids([x, y, z]: [u32; 3]) -> Vec<[Lanes; 3]> {
-    let mut waves = vec![[Lanes::ZERO; 3]; ((x * y * z) as usize).div_ceil(LANES)];
-    let ids = (0..z).flat_map(|k| (0..y).flat_map(move |j| (0..x).map(move |i| [i, j, k])));
-    for (item, id) in ids.enumerate() {
-        (0..3).for_each(|axis| waves[item / LANES][axis][item % LANES] = id[axis]);
+per_host! {
+    fn start<host>(template: &Template, id: &[u32; 3], index: usize, wave: &mut Wave) {
+        let [x, y, z] = template.size;
+        let (items, offset) = ((x * y * z) as usize, index as u32 * template.scratch);
+        let [low, high] = wave.writable_scalars();
+        host.copy(low, &template.scalars[0]);
+        host.copy(high, &template.scalars[1]);
+        wave.set_pair(Sreg::EXEC, u64::MAX >> LANES.saturating_sub(items - LANES * index));
+        wave.set_scc(false);
+        wave.set_mode(template.mode);
+        wave.hardware[usize::from(Hwreg::TRAPSTS)] = 0;
+        wave.hardware[usize::from(Hwreg::HW_ID)] = (index / 4 + ((index % 4) << 4)) as u32;
+        (0..3).for_each(|axis| wave[template.group_id[axis]] = id[axis]);
+        wave[template.group_info] = u32::from(index == 0) << 31 | items.div_ceil(LANES) as u32;
+        wave[template.scratch_offset] = offset;
+        wave.set_pair(template.flat_scratch, layout::SCRATCH + u64::from(offset));
+        let ids = &template.ids[index * template.id_registers.len()..];
+        for (&(register, _), ids) in template.id_registers.iter().zip(ids) {
+            host.copy(&mut wave[register], ids);
+        }
     }
-    waves
 }

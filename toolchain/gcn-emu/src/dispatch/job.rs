@@ -78,6 +78,36 @@ impl Job<'_> {
         [index % x, index / x % y, index / x / y].map(|id| id as u32)
     }
 
+    /// The bytes of scratch memory that a work-item has. A wave's are allocated by the KiB.
+    pub(super) fn scratch_per_lane(&self) -> u32 {
+        self.packet.scratch.max(self.header.scratch).next_multiple_of(16)
+    }
+
+    /// The bytes of LDS that a workgroup gets.
+    pub(super) fn allocated_lds(&self) -> u32 {
+        self.packet.lds.next_multiple_of(Header::lds_granule(self.target))
+    }
+
+    /// The size of a workgroup, which is smaller at the grid's far edges.
+    pub(super) fn workgroup_size(&self, id: [u32; 3]) -> [u32; 3] {
+        let dispatch = &self.packet.dispatch;
+        [0, 1, 2].map(|axis| {
+            let size = u32::from(dispatch.workgroup[axis]);
+            size.min(dispatch.grid[axis] - id[axis] * size)
+        })
+    }
+
+    /// The waves of a workgroup that is not at an edge.
+    pub(super) fn most_waves(&self) -> usize {
+        let items: usize = self.packet.dispatch.workgroup.into_iter().map(usize::from).product();
+        items.div_ceil(LANES)
+    }
+
+    /// The dwords of scratch memory that a wave has.
+    pub(super) fn scratch_dwords(&self) -> usize {
+        self.scratch_per_lane() as usize / 4 * LANES
+    }
+
     /// How many VGPRs and AGPRs a wave can name. From gfx90a on they are one file, so that its
     /// AGPRs are VGPRs too.
     pub(crate) fn vector_registers(&self) -> [u16; 2] {

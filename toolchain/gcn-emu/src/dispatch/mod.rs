@@ -1,9 +1,12 @@
-//! Runs a grid: threads take workgroups (`worker`), whose waves take turns (`workgroup`).
+//! Runs a grid: threads take workgroups (`worker`), whose waves take turns (`turns`) at running
+//! blocks (`interpreter`).
 
 mod entry;
+mod interpreter;
 mod job;
 mod observer;
 mod spares;
+mod turns;
 mod worker;
 mod workgroup;
 
@@ -17,6 +20,7 @@ pub(crate) use observer::{Observer, Stopped};
 pub(crate) use spares::Spares;
 
 use crate::code::Code;
+use crate::host::Level;
 use crate::memory::Resources;
 use crate::observe::Watcher;
 use crate::{Error, Listener, Options, Profile, Report};
@@ -82,6 +86,7 @@ pub(crate) fn run(
     listener: &mut dyn Listener,
 ) -> Result<Outcome, Error> {
     let workgroups = job.check()?;
+    Level::detect();
     let watched = Watcher::is_needed(job, options);
     // `ds_ordered_count` needs the workgroups to run in order.
     let threads = if watched || job.header.gds > 0 {

@@ -58,7 +58,7 @@ impl<F: FnMut(u64, u64)> Observer for Unobserved<F> {
                 return Err((block.steps.len() - steps.len() - 1, trap));
             }
         }
-        Ok(block.exit.take(wave, block.end))
+        block.leave(wave)
     }
 
     fn progress(&mut self, finished: u64, workgroups: u64) {

@@ -1,10 +1,11 @@
 //! What a thread needs for a dispatch, and leaves for the next.
 
-use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use gcn_isa::Bank;
 
+use super::Job;
+use super::entry::Template;
 use crate::code::Code;
 use crate::wave::Wave;
 
@@ -15,12 +16,16 @@ static REGISTERS: Mutex<Vec<Registers>> = Mutex::new(Vec::new());
 
 /// Memory for a [`Wave`]. It is aligned by hand, since the allocator would touch every page of a
 /// block that is both aligned and zeroed, and most kernels use few.
-pub(super) struct Registers(Box<[u8]>);
+pub(super) struct Registers(Box<[u8; size_of::<Wave>() + align_of::<Wave>()]>);
 
 impl Registers {
-    pub(super) fn take() -> Registers {
+    /// Registers that are ready for the waves of a dispatch.
+    #[cold]
+    pub(super) fn take(job: &Job<'_>) -> Registers {
         let kept = REGISTERS.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        kept.unwrap_or_else(|| Registers(vec![0; size_of::<Wave>() + align_of::<Wave>()].into()))
+        let mut registers = kept.unwrap_or_else(|| Registers(bytemuck::zeroed_box()));
+        Template::prepare(job, registers.wave());
+        registers
     }
 
     pub(super) fn put(spare: impl Iterator<Item = Registers>) {
@@ -41,7 +46,7 @@ impl Registers {
 pub(crate) struct Spares {
     code: Mutex<Vec<Code>>,
     /// The bank by which that code names each AGPR.
-    agprs: Mutex<BTreeMap<u16, Bank>>,
+    agprs: Mutex<Vec<Option<Bank>>>,
 }
 
 impl Spares {
@@ -57,7 +62,9 @@ impl Spares {
     /// Notes a use of an AGPR, and returns whether all have been by this bank. A wave keeps the
     /// two banks apart, which is right only for as long as that holds.
     pub(crate) fn names_agpr(&self, agpr: u16, bank: Bank) -> bool {
-        *self.agprs.lock().unwrap_or_else(PoisonError::into_inner).entry(agpr).or_insert(bank)
-            == bank
+        let mut banks = self.agprs.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = banks.len().max(usize::from(agpr) + 1);
+        banks.resize(count, None);
+        *banks[usize::from(agpr)].get_or_insert(bank) == bank
     }
 }

@@ -9,10 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::observer::Observer;
-use super::workgroup::{Core, Pause, Workgroup};
+use super::turns::{Core, Pause};
+use super::workgroup::Workgroup;
 use super::{Grid, Job};
 use crate::code::Code;
-use crate::wave::{LANES, Lanes};
+use crate::wave::Lanes;
 
 /// The instructions after which a dispatch is worth more threads, and between looks at the clock.
 const WHILE: u64 = 20_000;
@@ -25,10 +26,8 @@ fn residency(job: &Job<'_>) -> usize {
     /// The pages of a wave's scalar registers and temporaries.
     const OVERHEAD: usize = 20 << 10;
     let registers = job.vector_registers().into_iter().sum::<u16>();
-    let wave =
-        usize::from(registers) * size_of::<Lanes>() + job.scratch_per_lane() as usize * LANES;
-    let items: usize = job.packet.dispatch.workgroup.into_iter().map(usize::from).product();
-    RESIDENT_BYTES / (items.div_ceil(LANES) * (wave + OVERHEAD) + job.allocated_lds() as usize)
+    let wave = usize::from(registers) * size_of::<Lanes>() + 4 * job.scratch_dwords();
+    RESIDENT_BYTES / (job.most_waves() * (wave + OVERHEAD) + job.allocated_lds() as usize)
 }
 
 /// Runs workgroups until none is left. `recruit` is called once the work has proved to be long.
@@ -40,7 +39,7 @@ pub(super) fn work<O: Observer>(
 ) {
     let mut core = Core::new(grid, observer, code);
     let most = (residency(grid.job) / grid.threads).max(1);
-    let mut resident: VecDeque<Workgroup<O::Workgroup>> = VecDeque::new();
+    let mut resident: VecDeque<Box<Workgroup<O::Workgroup>>> = VecDeque::new();
     let (mut idle, mut claimed) = (None, 0..0);
     let (mut turn, mut favours_oldest, mut admits) = (0, false, true);
     let (mut finished, mut next_look, mut last_progress) = (0, WHILE, None);
@@ -49,15 +48,17 @@ pub(super) fn work<O: Observer>(
             && resident.len() < most
             && let Some(index) = grid.next_workgroup(&mut claimed)
         {
-            let mut workgroup = idle.take().unwrap_or_default();
-            core.start(&mut workgroup, index);
+            let mut workgroup = idle.take().unwrap_or_else(|| Box::new(Workgroup::new(grid.job)));
+            workgroup.start(grid.job, index, core.observer);
             turn = resident.len();
             resident.push_back(workgroup);
         }
         let Some(oldest) = resident.front() else { break };
         // If all wait for ever, the oldest is to reach the step limit soon.
         favours_oldest = !favours_oldest && oldest.steps > grid.step_limit / 128;
-        turn %= resident.len();
+        if turn >= resident.len() {
+            turn %= resident.len();
+        }
         let position = if favours_oldest { 0 } else { turn };
         let workgroup = &mut resident[position];
         let pause = match workgroup.index < grid.first_fault.load(Relaxed) {
@@ -67,7 +68,7 @@ pub(super) fn work<O: Observer>(
         admits = false;
         match pause {
             Ok(Pause::Ended) => {
-                idle = resident.remove(position);
+                idle = if position == 0 { resident.pop_front() } else { resident.remove(position) };
                 finished += 1;
                 admits = resident.is_empty();
             }
@@ -82,7 +83,7 @@ pub(super) fn work<O: Observer>(
         }
         if core.instructions >= next_look {
             next_look = core.instructions + WHILE;
-            core.sums.flush(&grid.job.map);
+            core.flush();
             recruit();
             let finished =
                 grid.finished.fetch_add(finished, Relaxed) + std::mem::take(&mut finished);

@@ -3,7 +3,7 @@
 use gcn_isa::{Encoding, Instruction, TargetSet};
 
 use super::Setting;
-use crate::alu::{half_to_single, single_to_half};
+use crate::float::{Format, half_to_single, single_to_half};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Function {
@@ -100,14 +100,14 @@ impl Atomic {
         };
         let wide = ty == "x2" || ty.ends_with("64");
         // LDS follows MODE. The cache's adder ignores it, and before gfx942 flushes floats.
-        let denormals = match (instruction.encoding(), function) {
-            (_, FloatAdd) if wide => 3,
-            (Encoding::Ds, _) if wide || function == PackedAddF16 => mode >> 6,
-            (Encoding::Ds, _) => mode >> 4,
-            (_, FloatAdd) if !instruction.target().is(TargetSet::GFX942) => 0,
-            _ => 3,
+        let follows = |format| (mode.flushes_sources(format), mode.flushes_results(format));
+        let (flushes_sources, flushes_results) = match (instruction.encoding(), function) {
+            (_, FloatAdd) if wide => (false, false),
+            (Encoding::Ds, _) if wide || function == PackedAddF16 => follows(Format::DOUBLE),
+            (Encoding::Ds, _) => follows(Format::SINGLE),
+            (_, FloatAdd) if !instruction.target().is(TargetSet::GFX942) => (true, true),
+            _ => (false, false),
         };
-        let (flushes_sources, flushes_results) = (denormals & 1 == 0, denormals & 2 == 0);
         Some(Atomic { function, wide, is_last, flushes_sources, flushes_results })
     }
 
@@ -159,7 +159,7 @@ impl Atomic {
             },
             FloatAdd => {
                 let sum = quieted(self.value(old) as f32 + self.value(first) as f32).to_bits();
-                flushed(sum.into(), 32, 8, self.flushes_results)
+                flushed(sum.into(), Format::SINGLE, self.flushes_results)
             }
             PackedAddF16 | PackedAddBf16 => {
                 let half = |shift: u32| self.add_halves(old >> shift, first >> shift) << shift;
@@ -170,8 +170,10 @@ impl Atomic {
 
     fn value(self, bits: u64) -> f64 {
         match self.wide {
-            true => f64::from_bits(flushed(bits, 64, 11, self.flushes_sources)),
-            false => f32::from_bits(flushed(bits, 32, 8, self.flushes_sources) as u32).into(),
+            true => f64::from_bits(flushed(bits, Format::DOUBLE, self.flushes_sources)),
+            false => {
+                f32::from_bits(flushed(bits, Format::SINGLE, self.flushes_sources) as u32).into()
+            }
         }
     }
 
@@ -179,10 +181,10 @@ impl Atomic {
     fn add_halves(self, a: u64, b: u64) -> u64 {
         if self.function == Function::PackedAddF16 {
             let value = |bits: u64| {
-                half_to_single(flushed(bits & 0xffff, 16, 5, self.flushes_sources) as u32)
+                half_to_single(flushed(bits & 0xffff, Format::HALF, self.flushes_sources) as u32)
             };
             let sum = single_to_half(quieted(value(a) + value(b)));
-            return flushed(sum.into(), 16, 5, self.flushes_results);
+            return flushed(sum.into(), Format::HALF, self.flushes_results);
         }
         let value = |bits: u64| f32::from_bits((bits as u32) << 16);
         let sum = u64::from(quieted(value(a) + value(b)).to_bits());
@@ -195,7 +197,6 @@ fn quieted(value: f32) -> f32 {
     if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { value }
 }
 
-fn flushed(bits: u64, width: u32, exponent_bits: u32, flushes: bool) -> u64 {
-    let exponent = bits >> (width - 1 - exponent_bits) & ((1 << exponent_bits) - 1);
-    if flushes && exponent == 0 { bits & 1 << (width - 1) } else { bits }
+fn flushed(bits: u64, format: Format, flushes: bool) -> u64 {
+    if flushes { format.flush(bits) } else { bits }
 }

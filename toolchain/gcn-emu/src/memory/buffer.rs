@@ -6,9 +6,9 @@ use gcn_isa::{
 
 use super::bus::{self, Addresses, Bus};
 use super::format::{Channels, Element};
-use super::host::{Rows, lanewise, per_host};
 use super::transfer::is_coherent;
 use super::{Access, STAGING, Setting, Transfer, scalar, share, vector};
+use crate::host::{Host, per_host};
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Lanes, Sreg, Vreg, Wave, lanes_of};
 
@@ -182,10 +182,12 @@ impl Position {
         let Position { indices, offsets, stride, swizzle } = self;
         let offset = |lane: usize| offsets[lane].wrapping_add(distance);
         let Some((element, interleaved)) = *swizzle else {
-            return lanewise(|lane| indices[lane].wrapping_mul(*stride).wrapping_add(offset(lane)));
+            return Lanes::from_fn(|lane| {
+                indices[lane].wrapping_mul(*stride).wrapping_add(offset(lane))
+            });
         };
         let (in_element, in_group) = ((1 << element) - 1, (1 << interleaved) - 1);
-        lanewise(|lane| {
+        Lanes::from_fn(|lane| {
             let (index, offset) = (indices[lane], offset(lane));
             let high =
                 (index >> interleaved).wrapping_mul(*stride).wrapping_add(offset & !in_element);
@@ -197,7 +199,7 @@ impl Position {
 /// The lanes whose byte `distance` after the first passes the descriptor's range check.
 #[inline(always)]
 fn in_range(
-    host: impl Rows,
+    host: impl Host,
     access: &Buffered,
     descriptor: Descriptor,
     position: &Position,
@@ -268,8 +270,8 @@ per_host! {
             _ => u32::MAX,
         };
         let position = Position {
-            indices: lanewise(|lane| indices[lane].wrapping_add(step * lane as u32)),
-            offsets: lanewise(|lane| offsets[lane].wrapping_add(immediate) & alignment),
+            indices: Lanes::from_fn(|lane| indices[lane].wrapping_add(step * lane as u32)),
+            offsets: Lanes::from_fn(|lane| offsets[lane].wrapping_add(immediate) & alignment),
             stride: descriptor.stride() | if long_stride { u32::from(descriptor.format().data) << 14 } else { 0 },
             swizzle: (descriptor.swizzles())
                 .then(|| (descriptor.element_shift(buffered.generation), descriptor.index_shift())),

@@ -1,12 +1,12 @@
 //! All the memory that one wave reaches, and the checks of its bounds.
 
-use super::host::{Rows, lanewise, per_host};
 use super::rows::{self, Pattern};
 use super::transfer::{self, Operation, Transfer};
 use super::{Apertures, BYTE, Hint, Map, Resources, Turn, Words, layout};
 use super::{Event, Offsets, Sums, Touch};
+use crate::host::{Host, per_host};
 use crate::trap::{Attempt, Trap, Trapped};
-use crate::wave::{Lanes, Wave, lanes_of};
+use crate::wave::{Lanes, ROWS, Wave, lanes_of};
 
 /// One memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,10 +69,10 @@ impl<'a> Addresses<'a> {
 
     /// The offsets and the address that they count from, if they are evenly spaced.
     #[inline(always)]
-    pub(super) fn pattern(&self, host: impl Rows) -> Option<(Pattern, u64)> {
+    pub(super) fn pattern(&self, host: impl Host) -> Option<(Pattern, u64)> {
         let (pattern, high) = (Pattern::of(host, self.low)?, self.high[0]);
         let origin = self.displacement.wrapping_add(u64::from(high) << 32);
-        host.follows(self.high, [high; rows::ROWS], 0).then_some((pattern, origin))
+        host.follows(self.high, [high; ROWS], 0).then_some((pattern, origin))
     }
 
     #[inline(always)]
@@ -124,14 +124,14 @@ impl<'a> Bus<'a> {
     #[inline(always)]
     pub(super) fn global_rows(
         &mut self,
-        host: impl Rows,
+        host: impl Host,
         (transfer, hint): (&Transfer, &Hint),
         pattern: &Pattern,
         origin: u64,
         wave: &mut Wave,
     ) -> bool {
         let (lowest, highest, writes) = (pattern.lowest(), pattern.highest(), transfer.writes());
-        if highest > u32::MAX.into() || matches!(transfer.operation, Operation::Atomic { .. }) {
+        if highest > u32::MAX.into() {
             return false;
         }
         let (address, span) =
@@ -142,7 +142,9 @@ impl<'a> Bus<'a> {
             return false;
         };
         let first = address - start;
-        if first + span as u64 > u32::MAX.into() {
+        // An atomic gets this far for the hint's sake.
+        let is_atomic = matches!(transfer.operation, Operation::Atomic { .. });
+        if is_atomic || first + span as u64 > u32::MAX.into() {
             return false;
         }
         let offsets = pattern.plus((first as u32).wrapping_sub(lowest));
@@ -169,7 +171,7 @@ impl<'a> Bus<'a> {
     #[inline(always)]
     pub(super) fn shared_rows(
         &mut self,
-        host: impl Rows,
+        host: impl Host,
         transfer: &Transfer,
         share: Share,
         (pattern, alignment): (Pattern, u32),
@@ -266,7 +268,7 @@ impl<'a> Bus<'a> {
             let (part, offsets) =
                 (Transfer { operation, bytes: 1, ..transfer }, address(byte.into()));
             global(self, &part, Addresses::based(base, &offsets), mask, wave)?;
-            values = lanewise(|lane| values[lane] | wave[BYTE][lane] << (8 * byte));
+            values = Lanes::from_fn(|lane| values[lane] | wave[BYTE][lane] << (8 * byte));
         }
         if let Operation::Load { into, placement } = transfer.operation {
             for lane in lanes_of(mask) {
@@ -309,15 +311,13 @@ per_host! {
             let Window { space, words, base, address, last } = bus.window(hint, attempt(lane))?;
             let start = address.wrapping_sub(addresses.displacement);
             let (low, high) = (start as u32, (start >> 32) as u32);
-            let offsets = lanewise(#[inline(always)] |lane| addresses.low[lane].wrapping_sub(low));
+            let offsets = Lanes::from_fn(#[inline(always)] |lane| addresses.low[lane].wrapping_sub(low));
             let mask = left & host.lanes_where(#[inline(always)] |lane| {
                 let borrow = u32::from(addresses.low[lane] < low);
                 (addresses.high[lane].wrapping_sub(borrow) == high) & (offsets[lane] <= last)
             });
-            let now = match (transfer.operation, transfer.amounts(), space) {
-                (Operation::Atomic { atomic, .. }, Some(amounts), Space::Global(region))
-                    if atomic.is_last && bus.events.is_none() =>
-                {
+            let now = match (transfer.deferred_amounts(), space) {
+                (Some(amounts), Space::Global(region)) if bus.events.is_none() => {
                     bus.sums.add((region, base), &offsets, &wave[amounts], mask)
                 }
                 _ => mask,
@@ -358,7 +358,7 @@ per_host! {
         let (lanes, offset, alignment) = addresses;
         let (words, room) = bus.share(share);
         let starts = (room + 1).saturating_sub(transfer.bytes.into());
-        let offsets = lanewise(#[inline(always)] |lane| lanes[lane].wrapping_add(offset) & alignment);
+        let offsets = Lanes::from_fn(#[inline(always)] |lane| lanes[lane].wrapping_add(offset) & alignment);
         let inside = mask & host.lanes_where(#[inline(always)] |lane| offsets[lane] < starts);
         if inside != 0 {
             let (base, space) = (share.base as usize, share.space);

@@ -2,14 +2,14 @@
 
 use gcn_isa::{Encoding, Field, Instruction, Register, Role, TargetSet, Traits};
 
-use super::ROW;
 use super::bus::{self, Addresses, Bus, Share};
-use super::host::{Rows, lanewise, per_host};
-use super::rows::{Pattern, ROWS};
+use super::rows::Pattern;
 use super::share::store_staged;
+use super::stream::Stream;
 use super::{Access, Hint, Operation, Setting, Transfer, layout, scalar, vector};
+use crate::host::{Host, per_host};
 use crate::trap::{Trap, Trapped};
-use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
+use crate::wave::{LANES, Lanes, ROWS, Sreg, Vreg, Wave};
 
 pub(crate) struct Flat {
     segment: Encoding,
@@ -18,8 +18,7 @@ pub(crate) struct Flat {
     offset: i64,
     transfer: Transfer,
     hint: Hint,
-    /// Whether it moves plain dwords between registers and global memory.
-    may_stream: bool,
+    stream: Option<Stream>,
     /// Whether what is loaded goes on to LDS.
     to_lds: bool,
     flat_scratch: Sreg,
@@ -35,7 +34,7 @@ impl Flat {
             && (traits.has(Traits::LDS_DMA) || instruction.flag(Field::Lds));
         let is_global = instruction.encoding() != Encoding::Scratch;
         Some(Flat {
-            may_stream: is_global && transfer.bytes == 4 && !transfer.coherent && !to_lds,
+            stream: Stream::of(&transfer).filter(|_| is_global && !to_lds),
             segment: instruction.encoding(),
             address: vector(instruction, Role::Addr),
             base: scalar(instruction, Role::Base),
@@ -48,17 +47,12 @@ impl Flat {
         })
     }
 
-    /// The commonest case of all: 64 dwords in a row, in the region that it hit last.
+    /// Runs it if it is a [`Stream`] this time.
     #[inline(always)]
-    fn stream(&self, host: impl Rows, wave: &mut Wave, bus: &Bus<'_>) -> Option<()> {
-        /// How far ahead of a load, in dwords, the waves to come are expected to read.
-        const AHEAD: usize = 512;
-        const ROW_BYTES: u32 = 4 * ROW as u32;
-        let register = self.address.filter(|_| self.may_stream && bus.events.is_none())?;
+    fn stream(&self, host: impl Host, wave: &mut Wave, bus: &mut Bus<'_>) -> Option<()> {
+        let (stream, register) = (self.stream?, self.address?);
         let (low, high) = (&wave[register], &wave[register.plus(1)]);
-        let last = low[0].checked_add(4 * (LANES as u32 - 1))?;
-        let starts = [low[0], low[0] + ROW_BYTES, low[0] + 2 * ROW_BYTES, low[0] + 3 * ROW_BYTES];
-        if low[LANES - 1] != last || wave.exec() != u64::MAX || !host.follows(low, starts, 4) {
+        if bus.events.is_some() || wave.exec() != u64::MAX || !Stream::is_run(host, low) {
             return None;
         }
         let origin = match self.base {
@@ -67,26 +61,7 @@ impl Flat {
             None => return None,
         };
         let address = origin.wrapping_add(low[0].into()).wrapping_add_signed(self.offset);
-        let (region, at) = bus.map.try_hint(&self.hint, address)?;
-        if at % 4 != 0 || region.length - at < 4 * LANES {
-            return None;
-        }
-        let rows = region.words.cells(at / 4, LANES)?.as_chunks::<ROW>().0;
-        match self.transfer.operation {
-            Operation::Load { into, .. } => {
-                host.prefetch(region.words.host_address(at / 4 + AHEAD));
-                for (cells, values) in rows.iter().zip(wave[into].as_chunks_mut().0) {
-                    host.read_row(cells, values);
-                }
-            }
-            Operation::Store { from, .. } if region.writable => {
-                for (cells, values) in rows.iter().zip(wave[from].as_chunks().0) {
-                    host.write_row(cells, values);
-                }
-            }
-            _ => return None,
-        }
-        Some(())
+        stream.run(host, (&self.hint, address), wave, bus)
     }
 
     /// A transfer at each work-item's own offset in scratch memory.
@@ -97,7 +72,7 @@ impl Flat {
         };
         // Dwords are interleaved by lane. An offset too large for that stays too large.
         let address = |distance: u32| {
-            lanewise(|lane| {
+            Lanes::from_fn(|lane| {
                 let offset = offsets[lane].wrapping_add(distance).min(u32::MAX / LANES as u32);
                 offset / 4 * 4 * LANES as u32 + 4 * lane as u32 + offset % 4
             })
@@ -175,7 +150,7 @@ per_host! {
                         bus::shared(bus, &flat.transfer, Share::LDS, addresses, shared, wave);
                     }
                     if private != 0 {
-                        let offsets = lanewise(|lane| low[lane].wrapping_add(offset));
+                        let offsets = Lanes::from_fn(|lane| low[lane].wrapping_add(offset));
                         flat.private(&offsets, private, wave, bus)?;
                     }
                     mask &= !(shared | private);
@@ -185,7 +160,7 @@ per_host! {
             }
             (_, base, _) => {
                 let offset = offset.wrapping_add(base.map_or(0, |base| wave[base]));
-                flat.private(&lanewise(|lane| low[lane].wrapping_add(offset)), mask, wave, bus)?;
+                flat.private(&Lanes::from_fn(|lane| low[lane].wrapping_add(offset)), mask, wave, bus)?;
             }
         }
         if flat.to_lds {

@@ -4,7 +4,7 @@ use gcn_isa::{BufferFormat, Instruction, Role, TargetSet, Traits};
 
 use super::transfer::Placement;
 use super::{STAGING, Setting, vector};
-use crate::alu::{half_to_single, single_to_half};
+use crate::float::{half_to_single, single_to_half};
 use crate::wave::{Vreg, Wave, lanes_of};
 
 /// The widths of each data format's components, from the lowest bit on.

@@ -122,6 +122,13 @@ impl<'a> Region<'a> {
 #[derive(Default)]
 pub(crate) struct Hint(Cell<usize>);
 
+impl Hint {
+    #[inline(always)]
+    pub(super) fn region(&self) -> usize {
+        self.0.get()
+    }
+}
+
 /// All the regions of a dispatch, in the order of their addresses.
 pub(crate) struct Map<'a> {
     pub(crate) regions: Vec<Region<'a>>,
@@ -145,7 +152,7 @@ impl<'a> Map<'a> {
     #[inline(always)]
     pub(super) fn find_near(&self, hint: &Hint, address: u64) -> Option<(usize, usize)> {
         match self.try_hint(hint, address) {
-            Some((_, offset)) => Some((hint.0.get(), offset)),
+            Some((_, offset)) => Some((hint.region(), offset)),
             None => self.find(address).inspect(|&(index, _)| hint.0.set(index)),
         }
     }
@@ -153,7 +160,7 @@ impl<'a> Map<'a> {
     /// The hinted region and the byte's offset there, if it holds the byte.
     #[inline(always)]
     pub(super) fn try_hint(&self, hint: &Hint, address: u64) -> Option<(&Region<'a>, usize)> {
-        let region = self.regions.get(hint.0.get())?;
+        let region = self.regions.get(hint.region())?;
         let offset = address.wrapping_sub(region.address);
         (offset < region.length as u64).then_some((region, offset as usize))
     }

@@ -3,20 +3,22 @@
 //! An instruction is an addressing scheme and a [`Transfer`]. `flat`, `buffer`, `share` and
 //! `scalar` have the schemes, which give each lane an address. `bus` sorts the lanes by the memory
 //! that they hit and checks their bounds, and `transfer` moves the data lane by lane, or `rows` a
-//! row of lanes at a time.
+//! row of lanes at a time. `stream` and `dwords` are short cuts for the commonest accesses to global
+//! memory and to LDS.
 
 mod atomic;
 mod buffer;
 mod bus;
+mod dwords;
 mod event;
 mod flat;
 mod format;
-mod host;
 mod map;
 mod permute;
 mod rows;
 mod scalar;
 mod share;
+mod stream;
 mod sums;
 mod transfer;
 mod wave_sync;
@@ -26,14 +28,14 @@ use gcn_isa::{Encoding, Instruction, Role, Traits};
 
 pub(crate) use bus::{Bus, Share, Space};
 pub(crate) use event::{Event, Offsets, Touch};
-pub(crate) use host::per_host;
 pub(crate) use map::{Apertures, Contents, Hint, Map, Pointer, Region, layout};
 pub(crate) use share::read_lds_direct;
 pub(crate) use sums::Sums;
 pub(crate) use transfer::{Operation, Transfer};
 pub(crate) use wave_sync::{Resources, Turn};
-pub(crate) use words::{ROW, Words, low_bytes};
+pub(crate) use words::{Words, low_bytes};
 
+use crate::mode::Mode;
 use crate::trap::Trapped;
 use crate::wave::{Sreg, Vreg, Wave};
 
@@ -45,8 +47,7 @@ const BYTE: Vreg = Vreg::temporary(144);
 /// What decides how an instruction acts, besides its bits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Setting {
-    /// The MODE register.
-    pub(crate) mode: u32,
+    pub(crate) mode: Mode,
     /// With SRAM ECC, a load into half a register clears the other half.
     pub(crate) sram_ecc: bool,
     /// The load only fetches the first guess of a compare-and-swap loop.
@@ -75,7 +76,7 @@ pub(crate) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box
         Encoding::Ds if instruction.opcode().name().starts_with("ds_gws") => {
             Box::new(wave_sync::WaveSync::compile(instruction))
         }
-        Encoding::Ds => share::Shared::compile(instruction, setting)?.boxed(),
+        Encoding::Ds => dwords::Dwords::or_general(share::Shared::compile(instruction, setting)?),
         Encoding::Smrd | Encoding::Smem => scalar::compile(instruction, setting)?,
         _ => return None,
     })

@@ -2,7 +2,6 @@
 
 use gcn_isa::{Instruction, Role, Swizzle, op};
 
-use super::host::lanewise;
 use super::{Access, Bus, vector};
 use crate::trap::Trapped;
 use crate::wave::{LANES, Lanes, Vreg, Wave, lanes_of};
@@ -47,9 +46,11 @@ impl Access for Permute {
             wave[address][lane].wrapping_add(offset) as usize / 4 % LANES
         };
         let values = match self.route {
-            Route::Fixed(sources) => lanewise(|lane| read(usize::from(sources[lane]) % LANES)),
+            Route::Fixed(sources) => {
+                Lanes::from_fn(|lane| read(usize::from(sources[lane]) % LANES))
+            }
             Route::Backward(address, offset) => {
-                lanewise(|lane| read(addressed(address, offset, lane)))
+                Lanes::from_fn(|lane| read(addressed(address, offset, lane)))
             }
             Route::Forward(address, offset) => {
                 let mut values = Lanes::ZERO;

@@ -1,12 +1,10 @@
 //! The quick way through memory, for a full wave whose addresses are evenly spaced.
 
-use super::host::{Rows, lanewise};
 use super::transfer::{self, Operation, Transfer};
-use super::words::{ROW, Words, low_bytes};
-use crate::wave::{LANES, Lanes, Wave};
+use super::words::{Words, low_bytes};
+use crate::host::{Host, per_host};
+use crate::wave::{Lanes, ROW, ROWS, Wave};
 
-/// The rows of a wave.
-pub(crate) const ROWS: usize = LANES / ROW;
 /// The widest spacing of a pattern, so that a row's span fits a dword.
 const LONGEST_STEP: u32 = 1 << 24;
 
@@ -21,10 +19,16 @@ pub(crate) struct Pattern {
 impl Pattern {
     pub(super) const ZERO: Pattern = Pattern { starts: [0; ROWS], step: 0 };
 
+    /// The first lane of each row.
     #[inline(always)]
-    pub(super) fn of(host: impl Rows, lanes: &Lanes) -> Option<Pattern> {
+    pub(super) fn starts(lanes: &Lanes) -> [u32; ROWS] {
+        [lanes[0], lanes[ROW], lanes[2 * ROW], lanes[3 * ROW]]
+    }
+
+    #[inline(always)]
+    pub(super) fn of(host: impl Host, lanes: &Lanes) -> Option<Pattern> {
         let step = lanes[1].wrapping_sub(lanes[0]);
-        let starts = [lanes[0], lanes[ROW], lanes[2 * ROW], lanes[3 * ROW]];
+        let starts = Pattern::starts(lanes);
         // The common steps are constants in their own copies of the test.
         let (step, follows) = match step {
             4 => (4, host.follows(lanes, starts, 4)),
@@ -34,35 +38,18 @@ impl Pattern {
         follows.then_some(Pattern { starts, step })
     }
 
-    /// Loads a dword for each lane from its aligned offset plus `distance`. It returns false, and
-    /// may have loaded some, if one lies outside or the step is not 0 or 4.
+    /// Loads a dword for each lane from its aligned offset, which fits. It returns false unless the
+    /// step is 0 or 4.
     #[inline(always)]
-    pub(super) fn load(
-        &self,
-        host: impl Rows,
-        words: Words<'_>,
-        distance: u32,
-        into: &mut Lanes,
-    ) -> bool {
-        let into = rows_mut(into);
-        if self.step == 4 {
-            for (row, values) in into.iter_mut().enumerate() {
-                let Some(cells) = words.row(self.starts[row].wrapping_add(distance) as usize / 4)
-                else {
-                    return false;
-                };
-                host.read_row(cells, values);
-            }
-        } else if self.step == 0 {
-            for (row, values) in into.iter_mut().enumerate() {
-                let Some(value) = words.get(self.starts[row].wrapping_add(distance) as usize / 4)
-                else {
-                    return false;
-                };
-                *values = [value; ROW];
+    fn load(&self, host: impl Host, words: Words<'_>, into: &mut Lanes) -> bool {
+        for (start, values) in self.starts.into_iter().zip(into.rows_mut()) {
+            match self.step {
+                4 => host.read_row(words.row(start as usize / 4), values),
+                0 => *values = [words.dword(start as usize / 4); ROW],
+                _ => return false,
             }
         }
-        self.step & !4 == 0
+        true
     }
 
     #[inline(always)]
@@ -72,7 +59,7 @@ impl Pattern {
 
     #[inline(always)]
     pub(super) fn lanes(&self) -> Lanes {
-        lanewise(|lane| self.at(lane))
+        Lanes::from_fn(|lane| self.at(lane))
     }
 
     #[inline(always)]
@@ -108,20 +95,10 @@ impl Pattern {
     }
 }
 
-#[inline(always)]
-fn rows(lanes: &Lanes) -> &[[u32; ROW]; ROWS] {
-    bytemuck::cast_ref(lanes)
-}
-
-#[inline(always)]
-fn rows_mut(lanes: &mut Lanes) -> &mut [[u32; ROW]; ROWS] {
-    bytemuck::cast_mut(lanes)
-}
-
 /// Carries out a transfer in all lanes, at offsets that are known to fit.
 #[inline(always)]
 pub(super) fn run(
-    host: impl Rows,
+    host: impl Host,
     transfer: &Transfer,
     words: Words<'_>,
     pattern: &Pattern,
@@ -129,21 +106,17 @@ pub(super) fn run(
 ) {
     let dwords = transfer.bytes == 4 && pattern.low_bits().is_multiple_of(4);
     match transfer.operation {
-        Operation::Load { into, .. } if dwords && pattern.load(host, words, 0, &mut wave[into]) => {
-        }
+        Operation::Load { into, .. } if dwords && pattern.load(host, words, &mut wave[into]) => {}
         Operation::Store { from, .. } if dwords && pattern.step == 4 => {
-            for (row, values) in rows(&wave[from]).iter().enumerate() {
-                host.write_row(
-                    words.row(pattern.starts[row] as usize / 4).expect("it fits"),
-                    values,
-                );
+            for (row, values) in wave[from].rows().iter().enumerate() {
+                host.write_row(words.row(pattern.starts[row] as usize / 4), values);
             }
         }
         _ => run_other(transfer, words, pattern, wave),
     }
 }
 
-super::per_host! {
+per_host! {
     fn run_other<host>(transfer: &Transfer, words: Words<'_>, pattern: &Pattern, wave: &mut Wave) {
         let (bytes, step) = (transfer.size(), pattern.step as usize);
         let rows_aligned = Pattern { step: 0, ..*pattern }.low_bits().is_multiple_of(4);
@@ -152,7 +125,7 @@ super::per_host! {
         match transfer.operation {
             Operation::Load { into, .. } if aligned => {
                 for dword in 0..bytes / 4 {
-                    let values = rows_mut(&mut wave[into.plus(dword)]);
+                    let values = wave[into.plus(dword)].rows_mut();
                     for (row, first) in starts.clone() {
                         let words = words.from(first + dword);
                         match step {
@@ -166,7 +139,7 @@ super::per_host! {
             Operation::Store { from, shift } if rows_aligned && bytes < 4 && step == bytes => {
                 for (row, first) in starts {
                     let join = |dword: u32, part: &u32| dword << (8 * bytes) | part >> shift & low_bytes(bytes);
-                    for (index, parts) in (first..).zip(rows(&wave[from])[row].chunks(4 / bytes)) {
+                    for (index, parts) in (first..).zip(wave[from].rows()[row].chunks(4 / bytes)) {
                         words.set_dword(index, parts.iter().rev().fold(0, join));
                     }
                 }

@@ -17,8 +17,6 @@ struct Time(Sreg);
 
 struct Memory {
     hint: Hint,
-    /// Whether it loads at a constant distance from an address, without `glc`.
-    is_plain: bool,
     base: Sreg,
     /// Whether the base is a buffer descriptor, and not an address.
     described: bool,
@@ -31,6 +29,9 @@ struct Memory {
     /// It works on lane 0 of [`STAGING`].
     transfer: Transfer,
 }
+
+/// A load of so many dwords at a constant distance from an address, without `glc`.
+struct Plain<const DWORDS: usize>(Memory);
 
 pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box<dyn Access>> {
     if matches!(instruction.opcode(), op::s_memtime | op::s_memrealtime) {
@@ -46,9 +47,9 @@ pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box
     let (described, transfer) =
         (instruction.register(Role::Base)?.count() == 4, Transfer::of(instruction, setting)?);
     let scaled = scalar(instruction, Role::SOffset).map(|register| (register, unit));
-    Some(Box::new(Memory {
+    let is_plain = loads && !described && scaled.is_none() && !transfer.coherent;
+    let memory = Memory {
         hint: Hint::default(),
-        is_plain: loads && !described && scaled.is_none() && !transfer.coherent,
         base: scalar(instruction, Role::Base)?,
         described,
         offset: instruction.offset(),
@@ -56,7 +57,14 @@ pub(super) fn compile(instruction: &Instruction, setting: Setting) -> Option<Box
         data: registers(Role::Data)?,
         result: registers(Role::Dst).filter(|&(_, count)| count > 0 || !loads)?,
         transfer,
-    }))
+    };
+    Some(match memory.result.1 {
+        1 if is_plain => Box::new(Plain::<1>(memory)),
+        2 if is_plain => Box::new(Plain::<2>(memory)),
+        4 if is_plain => Box::new(Plain::<4>(memory)),
+        8 if is_plain => Box::new(Plain::<8>(memory)),
+        _ => Box::new(memory),
+    })
 }
 
 impl Access for Time {
@@ -67,44 +75,40 @@ impl Access for Time {
     }
 }
 
-impl Access for Memory {
-    /// A plain load from where the last one went makes no call, and so needs no stack frame.
+impl<const DWORDS: usize> Access for Plain<DWORDS> {
+    /// A load from where the last one went makes no call, and so needs no stack frame.
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        if self.is_plain
-            && bus.events.is_none()
-            && let address = wave.pair(self.base).wrapping_add_signed(self.offset) & !3
-            && let Some((region, at)) = bus.map.try_hint(&self.hint, address)
-            && self.load(region.words, at, wave)
+        let Plain(memory) = self;
+        let address = wave.pair(memory.base).wrapping_add_signed(memory.offset) & !3;
+        if bus.events.is_none()
+            && let Some((region, at)) = bus.map.try_hint(&memory.hint, address)
+            && load(region.words, at, (memory.result.0, DWORDS), wave)
         {
             return Ok(());
         }
-        self.run_any(wave, bus)
+        memory.run(wave, bus)
     }
 }
 
-impl Memory {
-    /// Loads from an offset, and returns false if the dwords do not all lie within. Compilers
-    /// widen a load of a buffer's last bytes to the dword, so that counts as within.
-    #[inline(always)]
-    fn load(&self, words: Words<'_>, offset: usize, wave: &mut Wave) -> bool {
-        let (mut result, dwords) = self.result;
-        let Some(cells) = words.cells(offset / 4, dwords) else { return false };
-        if let [only] = cells {
-            wave[result] = only.load(Relaxed);
-        }
-        // Pairs are mostly addresses, which the host reads quickest as they were written.
-        for [low, high] in cells.as_chunks().0 {
-            wave.set_pair(
-                result,
-                u64::from(low.load(Relaxed)) | u64::from(high.load(Relaxed)) << 32,
-            );
-            result = result.plus(2);
-        }
-        true
+/// Loads so many registers from an offset, and returns false if the dwords do not all lie within.
+/// Compilers widen a load of a buffer's last bytes to the dword, so that counts as within.
+#[inline(always)]
+fn load(words: Words<'_>, offset: usize, (first, dwords): (Sreg, usize), wave: &mut Wave) -> bool {
+    let Some(cells) = words.cells(offset / 4, dwords) else { return false };
+    if let [only] = cells {
+        wave[first] = only.load(Relaxed);
     }
+    // Pairs are mostly addresses, which the host reads quickest as they were written.
+    for (pair, [low, high]) in cells.as_chunks().0.iter().enumerate() {
+        let value = u64::from(low.load(Relaxed)) | u64::from(high.load(Relaxed)) << 32;
+        wave.set_pair(first.plus(2 * pair), value);
+    }
+    true
+}
 
+impl Access for Memory {
     #[inline(never)]
-    fn run_any(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let scaled = self.scaled.map_or(0, |(register, unit)| u64::from(wave[register]) * unit);
         let offset = scaled.wrapping_add_signed(self.offset);
         let (base, room) = match self.described {
@@ -118,7 +122,7 @@ impl Memory {
         if let Operation::Load { .. } = self.transfer.operation
             && room >= self.transfer.bytes.into()
             && let Some((index, base)) = bus.map.find_near(&self.hint, address)
-            && self.load(bus.map.regions[index].words, base, wave)
+            && load(bus.map.regions[index].words, base, self.result, wave)
         {
             let (space, transfer) = (Space::Global(index), self.transfer);
             bus.polls += u64::from(transfer.coherent);
@@ -133,7 +137,9 @@ impl Memory {
         }
         self.run_as_vector(address, room, wave, bus)
     }
+}
 
+impl Memory {
     #[inline(never)]
     fn run_as_vector(
         &self,

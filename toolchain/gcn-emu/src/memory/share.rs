@@ -4,32 +4,23 @@ use gcn_isa::{Field, Instruction, Role, TargetSet, Traits, op};
 
 use super::atomic::{Atomic, Function};
 use super::bus::{self, Bus, Share, Space};
-use super::host::{Rows, lanewise, per_host};
 use super::rows::Pattern;
-use super::{Access, Offsets, Touch};
-use super::{Operation, STAGING, Setting, Transfer, low_bytes, vector};
+use super::{Access, Operation, STAGING, Setting, Transfer, low_bytes, vector};
+use crate::host::per_host;
 use crate::trap::{Trap, Trapped};
 use crate::wave::{Lanes, Sreg, Vreg, Wave, lanes_of};
 
 /// Where the ALU finds the value of `lds_direct`.
 const LDS_DIRECT: Sreg = Sreg(254);
 
-pub(crate) struct Shared {
+pub(super) struct Shared {
     form: Form,
-    address: Vreg,
+    pub(super) address: Vreg,
     offset: u32,
     /// The bits of an address that count.
-    alignment: u32,
-    transfer: Transfer,
-    limit: Limit,
-}
-
-/// A load of whole dwords from LDS, which is what most DS instructions are.
-struct Read {
-    shared: Shared,
-    /// The offset and the register of each dword.
-    dwords: [(u32, Vreg); 4],
-    count: usize,
+    pub(super) alignment: u32,
+    pub(super) transfer: Transfer,
+    pub(super) limit: Limit,
 }
 
 enum Form {
@@ -50,7 +41,7 @@ enum Form {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Limit {
+pub(super) enum Limit {
     Lds,
     /// Before gfx9, M0 holds the size of LDS.
     LdsByM0,
@@ -120,7 +111,7 @@ impl Shared {
     }
 
     #[inline(always)]
-    fn share(&self, m0: u32) -> Share {
+    pub(super) fn share(&self, m0: u32) -> Share {
         match self.limit {
             Limit::Lds => Share::LDS,
             Limit::LdsByM0 => Share { size: m0 & 0x1ffff, ..Share::LDS },
@@ -128,59 +119,20 @@ impl Shared {
         }
     }
 
-    /// Chooses the quickest way to run it.
-    pub(super) fn boxed(self) -> Box<dyn Access> {
-        let second = if let Form::Double(offset, second) = self.form {
-            Some((offset, second))
-        } else {
-            None
-        };
-        let (mut dwords, mut count) = ([(0, STAGING); 4], 0);
-        for (offset, transfer) in [(self.offset, self.transfer)].into_iter().chain(second) {
-            for (distance, part) in transfer.dwords() {
-                match part.operation {
-                    Operation::Load { into, .. }
-                        if part.bytes == 4 && offset & !self.alignment == 0 && offset % 4 == 0 =>
-                    {
-                        (dwords[count], count) = ((offset + distance, into), count + 1);
-                    }
-                    _ => return Box::new(self),
-                }
-            }
-        }
-        match self.form {
-            Form::Single | Form::Double(..) if self.limit != Limit::Gds => {
-                Box::new(Read { shared: self, dwords, count })
-            }
-            _ => Box::new(self),
-        }
+    /// Whether it only loads or stores its [transfers](Self::transfers), at the address register.
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self.form, Form::Single | Form::Double(..))
+            && !matches!(self.transfer.operation, Operation::Atomic { .. })
     }
 
-    #[inline(never)]
-    fn record(&self, pattern: Pattern, bus: &mut Bus<'_>) {
-        let touch = |offset, transfer| {
-            let offsets = Offsets::Even(pattern.plus(offset));
-            Touch { offsets, base: 0, mask: u64::MAX, space: Space::Lds, transfer }
-        };
-        bus.record(|| touch(self.offset, self.transfer));
-        if let Form::Double(offset, second) = self.form {
-            bus.record(|| touch(offset, second));
-        }
-    }
-
-    /// Runs a plain instruction in all lanes.
+    /// Its one or two transfers, each with its offset.
     #[inline(always)]
-    fn run_rows(&self, host: impl Rows, pattern: Pattern, wave: &mut Wave, bus: &mut Bus<'_>) {
-        let (share, mut next) = (self.share(wave.m0()), Some((self.offset, &self.transfer)));
-        let mut second = if let Form::Double(offset, second) = &self.form {
-            Some((*offset, second))
-        } else {
-            None
+    pub(super) fn transfers(&self) -> impl Iterator<Item = (u32, Transfer)> + use<> {
+        let second = match self.form {
+            Form::Double(offset, second) => Some((offset, second)),
+            _ => None,
         };
-        while let Some((offset, transfer)) = next {
-            bus.shared_rows(host, transfer, share, (pattern.plus(offset), self.alignment), wave);
-            next = second.take();
-        }
+        std::iter::once((self.offset, self.transfer)).chain(second)
     }
 
     #[inline(never)]
@@ -220,8 +172,9 @@ impl Shared {
 
     fn two_sources(&self, lanes: &Lanes, share: Share, wave: &mut Wave, bus: &mut Bus<'_>) {
         let (mask, in_register) = (wave.exec(), self.offset >> 15 != 0);
-        let first = lanewise(|lane| if in_register { lanes[lane] & 0x1ffff } else { lanes[lane] });
-        let second = lanewise(|lane| {
+        let first =
+            Lanes::from_fn(|lane| if in_register { lanes[lane] & 0x1ffff } else { lanes[lane] });
+        let second = Lanes::from_fn(|lane| {
             let dwords = if in_register { lanes[lane] } else { self.offset << 17 } as i32 >> 17;
             first[lane].wrapping_add_signed(4 * dwords)
         });
@@ -245,66 +198,31 @@ impl Shared {
 }
 
 impl Access for Shared {
+    #[inline(never)]
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         bus.polls += u64::from(self.limit == Limit::Gds);
-        match self.form {
-            Form::Double(..) if matches!(self.transfer.operation, Operation::Atomic { .. }) => {
-                self.run_lanes(wave, bus)
-            }
-            Form::Single | Form::Double(..) if wave.exec() == u64::MAX => {
-                run(self, None, wave, bus)
-            }
-            _ => self.run_lanes(wave, bus),
+        match self.is_plain() && wave.exec() == u64::MAX {
+            true => run_rows(self, wave, bus),
+            false => self.run_lanes(wave, bus),
         }
     }
 }
 
-impl Access for Read {
-    fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        read(self, wave, bus)
-    }
-}
-
 per_host! {
-    /// `pattern` is given if the address register may no longer hold it.
-    fn run<host>(shared: &Shared, pattern: Option<&Pattern>, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        let pattern = match pattern {
-            Some(&pattern) => Some(pattern),
-            None => Pattern::of(host, &wave[shared.address]),
-        };
-        let Some(pattern) = pattern else { return shared.run_lanes(wave, bus) };
-        shared.run_rows(host, pattern, wave, bus);
-        Ok(())
-    }
-}
-
-per_host! {
-    fn read<host>(read: &Read, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        let shared = &read.shared;
-        let pattern = Pattern::of(host, &wave[shared.address]);
-        let Some(pattern) = pattern.filter(|_| wave.exec() == u64::MAX) else {
+    fn run_rows<host>(shared: &Shared, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let Some(pattern) = Pattern::of(host, &wave[shared.address]) else {
             return shared.run_lanes(wave, bus);
         };
-        let mut words = bus.lds;
-        if shared.limit == Limit::LdsByM0 {
-            words = words.before(shared.share(wave.m0()).size as usize / 4);
-        }
-        let mut done = pattern.low_bits() & (!shared.alignment | 3) == 0;
-        for &(offset, into) in read.dwords.iter().take(read.count) {
-            done = done && pattern.load(host, words, offset, &mut wave[into]);
-        }
-        if !done {
-            return run(shared, Some(&{ pattern }), wave, bus);
-        }
-        if bus.events.is_some() {
-            shared.record(pattern, bus);
+        let share = shared.share(wave.m0());
+        for (offset, transfer) in shared.transfers() {
+            bus.shared_rows(host, &transfer, share, (pattern.plus(offset), shared.alignment), wave);
         }
         Ok(())
     }
 }
 
 fn by_lane(transfer: &Transfer, share: Share, start: u32, wave: &mut Wave, bus: &mut Bus<'_>) {
-    let lanes = lanewise(|lane| 4 * lane as u32);
+    let lanes = Lanes::from_fn(|lane| 4 * lane as u32);
     bus::shared(bus, transfer, share, (&lanes, start, !3), wave.exec(), wave);
 }
 

@@ -5,7 +5,7 @@
 //! cores a fight over the same cache lines.
 
 use super::Map;
-use crate::wave::{Lanes, lanes_of};
+use crate::wave::{LANES, Lanes, lanes_of};
 
 /// The dwords of the one page of memory for which amounts are kept.
 const PAGE: usize = 1024;
@@ -43,6 +43,15 @@ impl Sums {
             }
         }
         left
+    }
+
+    /// Takes an addition to each of the dwords from `index` on, if they all lie in the page.
+    #[inline(always)]
+    pub(super) fn add_run(&mut self, region: usize, index: usize, amounts: &Lanes) -> Option<()> {
+        let (_, first) = self.page.filter(|&(held, _)| held == region)?;
+        let sums = self.amounts.get_mut(index.checked_sub(first)?..)?.first_chunk_mut::<LANES>()?;
+        *sums = Lanes::from_fn(|lane| sums[lane].wrapping_add(amounts[lane])).0;
+        Some(())
     }
 
     /// Carries the additions out.

@@ -3,9 +3,9 @@
 use gcn_isa::{Encoding, Field, Instruction, Role, Traits};
 
 use super::atomic::{Atomic, Function};
-use super::host::Rows;
 use super::words::Words;
 use super::{STAGING, Setting, vector};
+use crate::host::Host;
 use crate::wave::{LANES, Lanes, Vreg, Wave, lanes_of};
 
 /// Where a value of less than a dword goes in its register.
@@ -132,6 +132,13 @@ impl Transfer {
         }
     }
 
+    /// [`Self::amounts`], if the wave ends without waiting for the addition.
+    #[inline(always)]
+    pub(super) fn deferred_amounts(&self) -> Option<Vreg> {
+        let is_last = matches!(self.operation, Operation::Atomic { atomic, .. } if atomic.is_last);
+        self.amounts().filter(|_| is_last)
+    }
+
     /// The same with registers that lie so many places on.
     pub(super) fn advanced(mut self, registers: usize) -> Transfer {
         match &mut self.operation {
@@ -187,7 +194,7 @@ fn size_and_sign(word: &str) -> Option<(u8, bool)> {
 /// Carries out a transfer in the lanes of `mask`. Atomics must be aligned.
 #[inline(always)]
 pub(super) fn run(
-    host: impl Rows,
+    host: impl Host,
     transfer: &Transfer,
     words: Words<'_>,
     offsets: &Lanes,

@@ -31,7 +31,7 @@ impl Default for Resources {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Turn {
     /// The round of the resource for whose end it waits.
-    round: Option<u32>,
+    pub(crate) round: Option<u32>,
     /// Whether all earlier waves are done with `ds_ordered_count`.
     pub(crate) is_first: bool,
     /// Whether it has let later waves go on with `ds_ordered_count`.

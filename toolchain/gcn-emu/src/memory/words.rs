@@ -6,8 +6,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::*};
 use std::sync::{Mutex, PoisonError};
 
-/// The dwords of a row: a quarter of a wave, and a cache line of the host.
-pub(crate) const ROW: usize = 16;
+use crate::wave::ROW;
 
 /// Serialises 64-bit atomics, each of which takes two dword accesses.
 static WIDE_LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
@@ -115,22 +114,16 @@ impl<'a> Words<'a> {
         old
     }
 
-    /// The row that starts at dword `index`, if it lies within.
+    /// The row that starts at dword `index`.
     #[inline(always)]
-    pub(super) fn row(self, index: usize) -> Option<&'a [AtomicU32; ROW]> {
-        self.cells(index, ROW)?.first_chunk()
+    pub(super) fn row(self, index: usize) -> &'a [AtomicU32; ROW] {
+        &self.cells[index..index + ROW].as_chunks().0[0]
     }
 
     /// `count` dwords from `index` on, if they lie within.
     #[inline(always)]
     pub(super) fn cells(self, index: usize, count: usize) -> Option<&'a [AtomicU32]> {
         self.cells.get(index..index + count)
-    }
-
-    /// Dword `index`, if it lies within.
-    #[inline(always)]
-    pub(super) fn get(self, index: usize) -> Option<u32> {
-        Some(self.cells.get(index)?.load(Relaxed))
     }
 
     /// The memory before dword `index`, or all of it.

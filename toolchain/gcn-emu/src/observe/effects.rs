@@ -4,7 +4,6 @@ use gcn_isa::{
     Bank, Encoding, Instruction, Mode, Operand, OperandType, Register, Role, Target, Traits, op,
 };
 
-use crate::code::GPR_IDX_EN;
 use crate::wave::{Sreg, Vreg, Wave};
 
 /// The VGPRs and AGPRs.
@@ -184,9 +183,9 @@ pub(super) struct Effects {
 impl Effects {
     /// Whether the registers that it uses depend on M0.
     #[inline(always)]
-    pub(super) fn is_indexed(instruction: &Instruction, mode: u32) -> bool {
+    pub(super) fn is_indexed(instruction: &Instruction, mode: crate::mode::Mode) -> bool {
         instruction.traits().has(Traits::INDEXED_SOURCE.or(Traits::INDEXED_DESTINATION))
-            || mode & GPR_IDX_EN != 0 && instruction.encoding().is_valu()
+            || mode.indexes_gprs() && instruction.encoding().is_valu()
     }
 
     /// `m0` is given if the instruction [is indexed](Effects::is_indexed).

@@ -120,7 +120,7 @@ impl<'a> Watcher<'a> {
         &mut self,
         site: SiteId,
         id: WaveId,
-        before: (u64, u32, u32),
+        before: (u64, u32, crate::mode::Mode),
         shadow: &Shadow,
         wave: &mut Wave,
         events: &[Event],
@@ -202,7 +202,7 @@ impl Observer for Watcher<'_> {
         let tells = self.options.profile
             || self.options.trace == Some(id)
             || !self.job.names.source.probes.is_empty();
-        let (mut flow, mut done) = (Flow::To(block.end), 0);
+        let (mut flow, mut done) = (None, 0);
         if let Some(sanitizer) = self.sanitizer.as_mut().filter(|_| !tells) {
             let (job, sites, findings) = (self.job, &self.sites, &mut self.findings);
             let mut scene = Scene { job, sites, findings, wave: id, site: 0 };
@@ -235,7 +235,7 @@ impl Observer for Watcher<'_> {
                     if sanitizer.is_some() {
                         Sanitizer::exit(&mut scene, shadow, wave);
                     }
-                    flow = block.exit.take(wave, block.end);
+                    flow = Some(block.leave(wave));
                 }
             }
             if tells && result.is_ok() {
@@ -243,7 +243,7 @@ impl Observer for Watcher<'_> {
             }
             result.map_err(|trap| (line, trap))?;
         }
-        Ok(flow)
+        flow.unwrap_or_else(|| block.leave(wave))
     }
 
     fn progress(&mut self, finished: u64, workgroups: u64) {

@@ -1,7 +1,7 @@
 //! An access as a few ranges of bytes, so that the sanitizer seldom works lane by lane.
 
-use crate::memory::{Offsets, ROW, Touch};
-use crate::wave::lanes_of;
+use crate::memory::{Offsets, Touch};
+use crate::wave::{ROW, lanes_of};
 
 /// Bytes that one lane, or a row of lanes, has touched.
 #[derive(Clone, Copy)]

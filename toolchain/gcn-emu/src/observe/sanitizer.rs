@@ -13,7 +13,8 @@ use super::uninitialized;
 use super::waits::Waits;
 use crate::code::{Step, stack_entry};
 use crate::dispatch::Job;
-use crate::memory::{Bus, Event, Share, Space, Touch, per_host};
+use crate::host::per_host;
+use crate::memory::{Bus, Event, Share, Space, Touch};
 use crate::trap::Trapped;
 use crate::wave::{Sreg, Wave, lanes_of};
 use crate::{Rule, WaveId};
@@ -231,7 +232,7 @@ fn written_lanes(effects: &Effects, read: u64, wave: &Wave) -> u64 {
 }
 
 per_host! {
-    fn check_touch<_host>(sanitizer: &mut Sanitizer, scene: &mut Scene<'_, '_>, shadow: &mut Shadow, touch: &Touch) {
+    fn check_touch<_>(sanitizer: &mut Sanitizer, scene: &mut Scene<'_, '_>, shadow: &mut Shadow, touch: &Touch) {
         let wave = usize::from(scene.wave.wave);
         let own = &mut shadow.waves[wave];
         let (memory, history) = match touch.space {

@@ -4,7 +4,7 @@
 //! undoes that in its one rounding, and `v_div_fixup` gives the special cases their results.
 
 use super::lane::Lane;
-use crate::alu::float::{Format, Rounding, Unrounded};
+use crate::float::{Format, Rounding, Unrounded};
 
 /// The power of two by which a source is scaled.
 fn step(format: Format) -> i32 {

@@ -5,9 +5,9 @@ use gcn_isa::{Opcode, Role, Target, TargetSet, op::*};
 use super::division;
 use super::lane::Lane;
 use crate::alu::Op;
-use crate::alu::float::{Format, Rounding, Unrounded, elementary};
-use crate::alu::mode::Mode;
 use crate::alu::operands::{Operands, SOURCE_ROLES};
+use crate::float::{Format, Rounding, Unrounded, elementary};
+use crate::mode::Mode;
 
 pub(in crate::alu) fn compile(
     target: Target,

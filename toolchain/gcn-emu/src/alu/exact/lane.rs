@@ -2,8 +2,8 @@
 
 use gcn_isa::Target;
 
-use crate::alu::float::{Format, Rounding, Unrounded};
-use crate::alu::mode::Mode;
+use crate::float::{Format, Rounding, Unrounded};
+use crate::mode::Mode;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lane {

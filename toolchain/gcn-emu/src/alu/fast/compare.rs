@@ -3,8 +3,8 @@
 use gcn_isa::OperandType;
 
 use super::{Halves, lanewise};
-use crate::alu::float::flush;
 use crate::alu::{Kernel, Level};
+use crate::float::flush;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::alu) enum Relation {

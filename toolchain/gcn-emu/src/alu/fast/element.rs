@@ -1,8 +1,8 @@
 //! Widens the elements of a matrix to floats.
 
 use super::lanewise;
-use crate::alu::float::{Format, half_to_single};
 use crate::alu::{Kernel, Level};
+use crate::float::{Format, half_to_single};
 
 /// The type of the elements of a matrix instruction's first or second source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

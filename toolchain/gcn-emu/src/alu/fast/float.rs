@@ -6,11 +6,11 @@
 use gcn_isa::{Opcode, op};
 
 use super::{Provided, Unscaled, lanewise};
-use crate::alu::float::{
+use crate::alu::{Kernel, Level};
+use crate::float::{
     Format, Rounding, elementary, flush, half_to_single, power_of_two, single_to_half,
 };
-use crate::alu::mode::Mode;
-use crate::alu::{Kernel, Level};
+use crate::mode::Mode;
 
 macro_rules! operations {
     ($($(#[$doc:meta])* fn $name:ident { $($opcode:ident |$($source:ident: $ty:ty),*| $body:expr;)* })*) => {

@@ -3,8 +3,8 @@
 use gcn_isa::{Opcode, op};
 
 use super::{Carrying, Fits, Halves, apply, lanewise};
-use crate::alu::simd::kernel;
 use crate::alu::{Kernel, Level, Op};
+use crate::host::kernel;
 
 macro_rules! operations {
     ($($opcode:ident |$($source:ident: $ty:ty),*| $body:expr;)*) => {

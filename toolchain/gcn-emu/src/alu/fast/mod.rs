@@ -10,8 +10,8 @@ pub(super) mod integer;
 pub(super) mod uniform;
 
 use super::Op;
-use super::port::{Offset, Port, Ports};
-use super::simd::{Host, unlikely};
+use super::port::{Offset, Port};
+use crate::host::{Host, per_host, unlikely};
 use crate::wave::{LANES, Lanes, Vreg, Wave};
 
 /// The kernel that applies a function of one to three sources to every lane.
@@ -23,7 +23,7 @@ macro_rules! lanewise {
         lanewise!($level, |$a: $A, $b: $B, _: ()| $body)
     };
     ($level:expr, |$a:tt: $A:ty, $b:tt: $B:ty, $c:tt: $C:ty| $body:expr) => {
-        $crate::alu::simd::kernel!($level, |host, op: $crate::alu::Op, wave| {
+        $crate::host::kernel!($level, |host, op: $crate::alu::Op, wave| {
             $crate::alu::fast::apply(
                 host,
                 op,
@@ -108,7 +108,7 @@ impl Input for bool {
 
     #[inline(always)]
     fn prepare(host: impl Host, port: &Port, wave: &mut Wave) -> (Offset, u32) {
-        wave[Vreg::temporary(0)] = host.signs(port.scalar::<8>(wave));
+        wave[Vreg::temporary(0)] = host.expand(port.scalar::<8>(wave));
         (Offset::of(Vreg::temporary(0)), 0)
     }
 }
@@ -196,26 +196,14 @@ outputs! {
 
 /// Every lane is computed before any is written, since the destination may be a source.
 #[inline(always)]
-fn apply<A: Input, B: Input, C: Input, R: Output>(
-    host: impl Host,
+fn apply<H: Host, A: Input, B: Input, C: Input, R: Output>(
+    host: H,
     op: &Op,
     wave: &mut Wave,
     function: impl Fn(A, B, C) -> R,
 ) {
-    let ports = &op.ports;
-    if ports.uniform & const { lanewise_bit::<A>(0) | lanewise_bit::<B>(1) | lanewise_bit::<C>(2) }
-        != 0
-    {
-        ports.spread(0, A::DWORDS, wave);
-        ports.spread(1, B::DWORDS, wave);
-        ports.spread(2, C::DWORDS, wave);
-    }
-    let (a, a_uniform) = A::prepare(host, &ports.sources[0], wave);
-    let (b, b_uniform) = B::prepare(host, &ports.sources[1], wave);
-    let (c, c_uniform) = C::prepare(host, &ports.sources[2], wave);
-    let (a, a_high) = (&wave[a].0, &wave[a.plus(1)].0);
-    let (b, b_high) = (&wave[b].0, &wave[b.plus(1)].0);
-    let (c, c_high) = (&wave[c].0, &wave[c.plus(1)].0);
+    let [(a, a_uniform), (b, b_uniform), (c, c_uniform)] = prepare::<A, B, C>(host, op, wave);
+    let ([a, a_high], [b, b_high], [c, c_high]) = (pair(wave, a), pair(wave, b), pair(wave, c));
     let (mut low, mut high, mut flags) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
     let mut lane = 0;
     while lane < LANES {
@@ -234,26 +222,53 @@ fn apply<A: Input, B: Input, C: Input, R: Output>(
         }
         lane += 1;
     }
+    write::<R, H>(host, op, wave, [&low, &high, &flags]);
+}
+
+/// Each source's first register, and its value if it is [`Uniform`].
+#[cfg_attr(optimised, inline(always))]
+fn prepare<A: Input, B: Input, C: Input>(
+    host: impl Host,
+    op: &Op,
+    wave: &mut Wave,
+) -> [(Offset, u32); 3] {
+    let ports = &op.ports;
+    if ports.uniform & const { lanewise_bit::<A>(0) | lanewise_bit::<B>(1) | lanewise_bit::<C>(2) }
+        != 0
+    {
+        ports.spread(0, A::DWORDS, wave);
+        ports.spread(1, B::DWORDS, wave);
+        ports.spread(2, C::DWORDS, wave);
+    }
+    let [a, b, c] = &ports.sources;
+    [A::prepare(host, a, wave), B::prepare(host, b, wave), C::prepare(host, c, wave)]
+}
+
+/// Writes the enabled lanes of a result, unless its flags decline it.
+#[cfg_attr(optimised, inline(always))]
+fn write<R: Output, H: Host>(host: H, op: &Op, wave: &mut Wave, [low, high, flags]: [&Lanes; 3]) {
+    let ports = &op.ports;
     let enabled = wave.pair(ports.enabled);
     let mask = match R::FLAG {
-        Flag::Nan if host.any_nan(&low, enabled) => return op.run_rare(wave),
-        Flag::Declined | Flag::Scaled if host.any(&flags, enabled) => return op.run_rare(wave),
+        Flag::Nan if host.any_nan(low, enabled) => return op.run_rare(wave),
+        Flag::Declined | Flag::Scaled if host.any(flags, enabled) => return op.run_rare(wave),
         Flag::Nothing | Flag::Nan | Flag::Declined | Flag::Scaled => 0,
-        Flag::Mask => host.mask(&flags),
-        Flag::Complement => !host.mask(&flags),
-        Flag::Comparison => host.mask(&flags) ^ ports.sources[2].constant,
+        Flag::Mask => host.mask(flags),
+        Flag::Complement => !host.mask(flags),
+        Flag::Comparison => host.mask(flags) ^ ports.sources[2].constant,
     };
     if R::DWORDS > 0 {
         if enabled == u64::MAX {
-            host.copy(&mut wave[ports.vdst], &low);
+            host.copy(&mut wave[ports.vdst], low);
             if R::DWORDS > 1 {
-                host.copy(&mut wave[ports.vdst.plus(1)], &high);
+                host.copy(&mut wave[ports.vdst.plus(1)], high);
             }
-        } else if enabled == Ports::write_mask(wave) {
+        } else if !H::EXPANDS || enabled == wave.expanded.mask {
             unlikely();
-            host.blend(wave, ports.vdst, &low);
+            let (vectors, expanded) = (&mut wave.vectors, &wave.expanded);
+            host.blend(&mut vectors[ports.vdst.index()], low, enabled, expanded);
             if R::DWORDS > 1 {
-                host.blend(wave, ports.vdst.plus(1), &high);
+                host.blend(&mut vectors[ports.vdst.plus(1).index()], high, enabled, expanded);
             }
         } else {
             return run_with_new_mask(op, wave);
@@ -264,6 +279,11 @@ fn apply<A: Input, B: Input, C: Input, R: Output>(
     }
 }
 
+#[cfg_attr(optimised, inline(always))]
+fn pair(wave: &Wave, low: Offset) -> [&[u32; LANES]; 2] {
+    [&wave[low].0, &wave[low.plus(1)].0]
+}
+
 const fn lanewise_bit<T: Input>(index: u8) -> u8 {
     ((T::DWORDS > 0) as u8) << index
 }
@@ -272,6 +292,12 @@ const fn lanewise_bit<T: Input>(index: u8) -> u8 {
 #[cold]
 #[inline(never)]
 fn run_with_new_mask(op: &Op, wave: &mut Wave) {
-    Ports::set_write_mask(wave, wave.pair(op.ports.enabled));
+    expand(wave.pair(op.ports.enabled), wave);
     op.run(wave);
+}
+
+per_host! {
+    fn expand<host>(mask: u64, wave: &mut Wave) {
+        (wave.expanded.mask, wave.expanded.lanes) = (mask, host.expand(mask));
+    }
 }

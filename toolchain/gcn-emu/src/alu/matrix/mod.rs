@@ -9,11 +9,11 @@ mod product;
 use gcn_isa::{Field, Instruction, OperandType, Role, TargetSet, Traits};
 
 use super::fast::element::Element;
-use super::float::Format;
-use super::mode::Mode;
 use super::operands::{OWN_LANES, Operands, Source};
 use super::steps::Steps;
 use super::{Level, Op};
+use crate::float::Format;
+use crate::mode::Mode;
 use crate::wave::{LANES, Lanes, Vreg};
 use product::{Doubles, Floats, Indices, Sum};
 

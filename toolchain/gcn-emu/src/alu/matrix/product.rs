@@ -3,12 +3,10 @@
 //! Sixteen lanes of a result register share their row, unless the blocks are 4 by 4. So they take
 //! one element of A, and sixteen neighbouring lanes of B.
 
-use crate::alu::float::{Format, flush};
-use crate::alu::simd::kernel;
 use crate::alu::{Level, Op};
-use crate::wave::{LANES, Lanes, Vreg, Wave};
-
-const RUN: usize = 16;
+use crate::float::{Format, flush};
+use crate::host::kernel;
+use crate::wave::{LANES, Lanes, ROW, Vreg, Wave};
 
 /// What the accumulator holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,11 +39,11 @@ pub(super) struct Floats {
 }
 
 /// Sixteen lanes of four consecutive result registers, which are four consecutive rows.
-type Tile = [[f32; RUN]; 4];
+type Tile = [[f32; ROW]; 4];
 
 #[inline(always)]
-fn run_of(lanes: &Lanes, first: usize) -> &[f32; RUN] {
-    &bytemuck::cast_ref::<_, [[f32; RUN]; LANES / RUN]>(lanes)[first % LANES / RUN]
+fn row_of(lanes: &Lanes, first: usize) -> &[f32; ROW] {
+    &bytemuck::cast_ref::<_, [[f32; ROW]; LANES / ROW]>(lanes)[first % LANES / ROW]
 }
 
 #[inline(always)]
@@ -54,8 +52,8 @@ fn quad_of(lanes: &Lanes, first: usize) -> &[u32; 4] {
 }
 
 #[inline(always)]
-fn add_products(sums: &mut [f32; RUN], a: impl Fn(usize) -> f32, b: &[f32; RUN]) {
-    for lane in 0..RUN {
+fn add_products(sums: &mut [f32; ROW], a: impl Fn(usize) -> f32, b: &[f32; ROW]) {
+    for lane in 0..ROW {
         sums[lane] = a(lane).mul_add(b[lane], sums[lane]);
     }
 }
@@ -68,13 +66,13 @@ impl Floats {
 
     #[inline(always)]
     fn run(&self, wave: &mut Wave) {
-        for first in (0..self.registers * LANES / 4).step_by(RUN) {
+        for first in (0..self.registers * LANES / 4).step_by(ROW) {
             let (d, lane) = (self.d.plus(first / LANES * 4), first % LANES);
-            let mut tile = [[0.0; RUN]; 4];
+            let mut tile = [[0.0; ROW]; 4];
             for (row, sums) in tile.iter_mut().enumerate() {
                 match self.sum {
-                    Sum::Float => *sums = *run_of(&wave[d.plus(row)], lane),
-                    Sum::FlushedFloat => *sums = run_of(&wave[d.plus(row)], lane).map(flush),
+                    Sum::Float => *sums = *row_of(&wave[d.plus(row)], lane),
+                    Sum::FlushedFloat => *sums = row_of(&wave[d.plus(row)], lane).map(flush),
                     Sum::Integer => {}
                 }
             }
@@ -84,7 +82,7 @@ impl Floats {
                 self.add_rows(&mut tile, first, wave);
             }
             for (row, sums) in tile.iter().enumerate() {
-                self.store(sums, &mut wave[d.plus(row)][lane..lane + RUN]);
+                self.store(sums, &mut wave[d.plus(row)][lane..lane + ROW]);
             }
         }
     }
@@ -97,7 +95,7 @@ impl Floats {
         for along_k in (0..LANES).step_by(self.size * self.blocks) {
             for item in 0..self.items {
                 let a = quad_of(&wave[self.a.plus(item)], along_k + rows);
-                let b = |item| run_of(&wave[self.b.plus(item)], along_k + columns);
+                let b = |item| row_of(&wave[self.b.plus(item)], along_k + columns);
                 let Some(Indices { register, shift }) = self.indices else {
                     for row in 0..4 {
                         add_products(&mut tile[row], |_| f32::from_bits(a[row]), b(item));
@@ -120,7 +118,7 @@ impl Floats {
     #[inline(always)]
     fn add_small_blocks(&self, tile: &mut Tile, first: usize, wave: &Wave) {
         for item in 0..self.items {
-            let [a, b] = [self.a, self.b].map(|source| run_of(&wave[source.plus(item)], first));
+            let [a, b] = [self.a, self.b].map(|source| row_of(&wave[source.plus(item)], first));
             for (row, sums) in tile.iter_mut().enumerate() {
                 add_products(sums, |lane| a[lane & !3 | row], b);
             }
@@ -128,7 +126,7 @@ impl Floats {
     }
 
     #[inline(always)]
-    fn store(&self, sums: &[f32; RUN], into: &mut [u32]) {
+    fn store(&self, sums: &[f32; ROW], into: &mut [u32]) {
         /// Adding this leaves a small whole float in the low bits.
         const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
         if self.sum == Sum::Float && !self.saturates {
@@ -182,10 +180,10 @@ impl Doubles {
         for element in 0..self.size / 4 {
             let d = self.d.plus(2 * element);
             let mut sums = doubles(wave, d, self.negated[2]);
-            for along_k in (0..LANES).step_by(RUN) {
+            for along_k in (0..LANES).step_by(ROW) {
                 for (lane, sum) in sums.iter_mut().enumerate() {
-                    let row = ((lane % RUN) & block) + 4 * element + lane / RUN;
-                    *sum = a[(along_k + row) % LANES].mul_add(b[along_k + lane % RUN], *sum);
+                    let row = ((lane % ROW) & block) + 4 * element + lane / ROW;
+                    *sum = a[(along_k + row) % LANES].mul_add(b[along_k + lane % ROW], *sum);
                 }
             }
             let bits = sums

@@ -3,8 +3,8 @@
 use gcn_isa::{Field, Hwreg, Instruction, Role, op};
 
 use crate::alu::Op;
-use crate::alu::mode::Mode;
 use crate::alu::operands::{Operands, Source};
+use crate::mode::Mode;
 use crate::wave::{Sreg, Wave};
 
 /// Where M0 keeps the index, and which operands it applies to.

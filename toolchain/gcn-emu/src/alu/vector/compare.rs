@@ -4,9 +4,9 @@ use gcn_isa::{Instruction, OperandType, Role, Traits, op};
 
 use crate::alu::Op;
 use crate::alu::fast::compare::{Number, Relation, class_kernel, kernel};
-use crate::alu::float::Format;
 use crate::alu::operands::{Operands, Source};
 use crate::alu::steps::Steps;
+use crate::float::Format;
 use crate::wave::Sreg;
 
 pub(super) fn push(

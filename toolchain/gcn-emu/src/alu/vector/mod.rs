@@ -13,10 +13,10 @@ mod packed;
 
 use gcn_isa::{Encoding, Field, Instruction, OperandType, Traits, op};
 
-use super::mode::Mode;
 use super::operands::{Operands, SOURCE_ROLES, source_type};
 use super::steps::Steps;
 use super::{Level, Op};
+use crate::mode::Mode;
 
 pub(super) fn compile(level: Level, instruction: &Instruction, mode: Mode) -> Option<Op> {
     let mut steps = Steps::new(level, instruction.target(), mode);

@@ -3,10 +3,10 @@
 use gcn_isa::{Encoding, Field, Instruction, Opcode, Role, SdwaSelect, SdwaUnused, Traits, op};
 
 use super::{is_16_bit, operation, packed};
-use crate::alu::float::Format;
 use crate::alu::operands::{Operands, Source};
 use crate::alu::steps::Steps;
 use crate::alu::{exact, fast};
+use crate::float::Format;
 
 /// Adds the operation of `instruction`, whose sources are ready, and all that follows it.
 pub(super) fn push(

@@ -5,9 +5,9 @@ use gcn_isa::{Encoding, Field, Instruction, Opcode, OperandType, TargetSet, Trai
 use super::output::Modifiers;
 use super::source_flag;
 use crate::alu::fast::element::Element;
-use crate::alu::float::Format;
 use crate::alu::operands::{Operands, SOURCE_ROLES, Source, source_type};
 use crate::alu::steps::Steps;
+use crate::float::Format;
 
 #[allow(non_upper_case_globals, reason = "mnemonics")]
 pub(super) fn handles(instruction: &Instruction) -> bool {

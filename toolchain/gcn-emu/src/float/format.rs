@@ -6,27 +6,27 @@ use super::{Rounding, Unrounded, power_of_two};
 
 /// A binary floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::alu) struct Format {
-    pub(in crate::alu) fraction_bits: u32,
+pub(crate) struct Format {
+    pub(crate) fraction_bits: u32,
     exponent_bits: u32,
-    pub(in crate::alu) bias: i32,
+    pub(crate) bias: i32,
 }
 
 impl Format {
     /// gfx942's E4M3. Like [`Self::BF8`] it has no infinity, and -0 is its one NaN.
-    pub(in crate::alu) const FP8: Format = Format { fraction_bits: 3, exponent_bits: 4, bias: 8 };
+    pub(crate) const FP8: Format = Format { fraction_bits: 3, exponent_bits: 4, bias: 8 };
     /// gfx942's E5M2.
-    pub(in crate::alu) const BF8: Format = Format { fraction_bits: 2, exponent_bits: 5, bias: 16 };
-    pub(in crate::alu) const HALF: Format = Format::ieee(5, 10);
-    pub(in crate::alu) const SINGLE: Format = Format::ieee(8, 23);
-    pub(in crate::alu) const DOUBLE: Format = Format::ieee(11, 52);
+    pub(crate) const BF8: Format = Format { fraction_bits: 2, exponent_bits: 5, bias: 16 };
+    pub(crate) const HALF: Format = Format::ieee(5, 10);
+    pub(crate) const SINGLE: Format = Format::ieee(8, 23);
+    pub(crate) const DOUBLE: Format = Format::ieee(11, 52);
 
     const fn ieee(exponent_bits: u32, fraction_bits: u32) -> Format {
         Format { fraction_bits, exponent_bits, bias: (1 << (exponent_bits - 1)) - 1 }
     }
 
     /// The format of an operand that is one float.
-    pub(in crate::alu) fn of(ty: OperandType) -> Option<Format> {
+    pub(crate) fn of(ty: OperandType) -> Option<Format> {
         match ty {
             OperandType::F16 => Some(Format::HALF),
             OperandType::F32 => Some(Format::SINGLE),
@@ -35,70 +35,70 @@ impl Format {
         }
     }
 
-    pub(in crate::alu) const fn sign(self) -> u64 {
+    pub(crate) const fn sign(self) -> u64 {
         1 << (self.exponent_bits + self.fraction_bits)
     }
 
-    pub(in crate::alu) const fn infinity(self) -> u64 {
+    pub(crate) const fn infinity(self) -> u64 {
         self.sign() - self.smallest_normal()
     }
 
     /// The bits of the largest finite value.
-    pub(in crate::alu) const fn largest(self) -> u64 {
+    pub(crate) const fn largest(self) -> u64 {
         self.infinity() - 1
     }
 
-    pub(in crate::alu) const fn smallest_normal(self) -> u64 {
+    pub(crate) const fn smallest_normal(self) -> u64 {
         1 << self.fraction_bits
     }
 
-    pub(in crate::alu) const fn one(self) -> u64 {
+    pub(crate) const fn one(self) -> u64 {
         (self.bias as u64) << self.fraction_bits
     }
 
     /// The bit that makes a NaN quiet.
-    pub(in crate::alu) const fn quiet(self) -> u64 {
+    pub(crate) const fn quiet(self) -> u64 {
         self.smallest_normal() / 2
     }
 
     /// What an invalid operation gives.
-    pub(in crate::alu) const fn default_nan(self) -> u64 {
+    pub(crate) const fn default_nan(self) -> u64 {
         self.sign() | self.infinity() | self.quiet()
     }
 
-    pub(in crate::alu) const fn magnitude(self, bits: u64) -> u64 {
+    pub(crate) const fn magnitude(self, bits: u64) -> u64 {
         bits & (self.sign() - 1)
     }
 
-    pub(in crate::alu) const fn biased_exponent(self, bits: u64) -> i32 {
+    pub(crate) const fn biased_exponent(self, bits: u64) -> i32 {
         (self.magnitude(bits) >> self.fraction_bits) as i32
     }
 
-    pub(in crate::alu) const fn is_nan(self, bits: u64) -> bool {
+    pub(crate) const fn is_nan(self, bits: u64) -> bool {
         self.magnitude(bits) > self.infinity()
     }
 
-    pub(in crate::alu) const fn is_signalling(self, bits: u64) -> bool {
+    pub(crate) const fn is_signalling(self, bits: u64) -> bool {
         self.is_nan(bits) && bits & self.quiet() == 0
     }
 
-    pub(in crate::alu) const fn flush(self, bits: u64) -> u64 {
+    pub(crate) const fn flush(self, bits: u64) -> u64 {
         if self.biased_exponent(bits) == 0 { bits & self.sign() } else { bits }
     }
 
     /// The quiet NaN of format `to` with the sign and the leading payload of this one.
-    pub(in crate::alu) const fn convert_nan(self, bits: u64, to: Format) -> u64 {
+    pub(crate) const fn convert_nan(self, bits: u64, to: Format) -> u64 {
         let payload = bits << (64 - self.fraction_bits) >> (64 - to.fraction_bits);
         to.with_sign(to.infinity() | to.quiet() | payload, bits & self.sign() != 0)
     }
 
-    pub(in crate::alu) const fn with_sign(self, magnitude: u64, negative: bool) -> u64 {
+    pub(crate) const fn with_sign(self, magnitude: u64, negative: bool) -> u64 {
         if negative { magnitude | self.sign() } else { magnitude }
     }
 
     /// The value of a half, a float or a double. A NaN's payload is not to be relied on.
     #[inline]
-    pub(in crate::alu) fn value(self, bits: u64) -> f64 {
+    pub(crate) fn value(self, bits: u64) -> f64 {
         match self {
             Format::HALF => half_to_single(bits as u32).into(),
             Format::SINGLE => f32::from_bits(bits as u32).into(),
@@ -107,7 +107,7 @@ impl Format {
     }
 
     /// The half, float or double for `value`, which is no NaN.
-    pub(in crate::alu) fn round(self, value: f64, rounding: Rounding) -> u64 {
+    pub(crate) fn round(self, value: f64, rounding: Rounding) -> u64 {
         match (self, rounding) {
             (Format::DOUBLE, _) => value.to_bits(),
             (Format::SINGLE, Rounding::Nearest) => (value as f32).to_bits().into(),
@@ -118,7 +118,7 @@ impl Format {
 
     /// The value of an 8-bit float.
     #[inline(always)]
-    pub(in crate::alu) fn byte_value(self, byte: u32) -> f32 {
+    pub(crate) fn byte_value(self, byte: u32) -> f32 {
         let magnitude = widen(byte & 0x7f, self);
         match byte & 0xff {
             0x80 => f32::from_bits(Format::SINGLE.default_nan() as u32),
@@ -127,12 +127,7 @@ impl Format {
     }
 
     /// The 8-bit float for `value`. Too large a one gives NaN, or the largest if it `saturates`.
-    pub(in crate::alu) fn round_to_byte(
-        self,
-        value: f64,
-        rounding: Rounding,
-        saturates: bool,
-    ) -> u64 {
+    pub(crate) fn round_to_byte(self, value: f64, rounding: Rounding, saturates: bool) -> u64 {
         if value.is_nan() {
             return self.sign();
         }
@@ -164,7 +159,7 @@ pub(crate) fn half_to_single(bits: u32) -> f32 {
     f32::from_bits(widen(magnitude, Format::HALF).to_bits() | special | (bits & 0x8000) << 16)
 }
 
-/// The half nearest to `x`, which is no NaN. It vectorises.
+/// The half nearest to `x`. A NaN becomes quiet. It vectorises.
 #[inline(always)]
 pub(crate) fn single_to_half(x: f32) -> u32 {
     const SMALLEST_NORMAL: u32 = 113 << 23;
@@ -172,6 +167,8 @@ pub(crate) fn single_to_half(x: f32) -> u32 {
     let half = if magnitude < SMALLEST_NORMAL {
         // The last place of 0.5 is that of a denormal half, so the sum does the rounding.
         (x.abs() + 0.5).to_bits().wrapping_sub(0.5f32.to_bits())
+    } else if x.is_nan() {
+        magnitude >> 13 & 0x1ff | 0x7e00
     } else {
         let rounded = magnitude + 0xfff + (magnitude >> 13 & 1);
         ((rounded - (112 << 23)) >> 13).min(0x7c00)

@@ -22,7 +22,7 @@ const INVERSE_FACTORIALS: [f64; 20] = {
 
 /// 2 to the power `x`. Results far outside a float's range stay outside it.
 #[inline(always)]
-pub(in crate::alu) fn exp2(x: f64) -> f64 {
+pub(crate) fn exp2(x: f64) -> f64 {
     let x = x.clamp(-200.0, 200.0);
     let whole = x + ROUNDER;
     let t = (x - (whole - ROUNDER)) * LN_2;
@@ -35,7 +35,7 @@ pub(in crate::alu) fn exp2(x: f64) -> f64 {
 
 /// The logarithm to base 2 of a double that is positive, finite and normal.
 #[inline(always)]
-pub(in crate::alu) fn log2(x: f64) -> f64 {
+pub(crate) fn log2(x: f64) -> f64 {
     let exponent = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) as i64 >> 52;
     let near_one = f64::from_bits(x.to_bits().wrapping_sub((exponent << 52) as u64));
     let s = (near_one - 1.0) / (near_one + 1.0);
@@ -48,7 +48,7 @@ pub(in crate::alu) fn log2(x: f64) -> f64 {
 
 /// The sine of `turns` full circles.
 #[inline(always)]
-pub(in crate::alu) fn sin(turns: f64) -> f64 {
+pub(crate) fn sin(turns: f64) -> f64 {
     let reduced = turns - turns.round_ties_even();
     let folded = if reduced.abs() > 0.25 { 0.5f64.copysign(reduced) - reduced } else { reduced };
     if turns == 0.0 { turns } else { small_sin(folded) }
@@ -56,7 +56,7 @@ pub(in crate::alu) fn sin(turns: f64) -> f64 {
 
 /// The cosine of `turns` full circles.
 #[inline(always)]
-pub(in crate::alu) fn cos(turns: f64) -> f64 {
+pub(crate) fn cos(turns: f64) -> f64 {
     small_sin(0.25 - (turns - turns.round_ties_even()).abs())
 }
 

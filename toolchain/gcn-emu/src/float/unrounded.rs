@@ -4,7 +4,7 @@ use super::Format;
 
 /// A direction of rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::alu) enum Rounding {
+pub(crate) enum Rounding {
     /// To the nearest value, and in a tie to the even one.
     Nearest,
     Up,
@@ -17,7 +17,7 @@ pub(in crate::alu) enum Rounding {
 /// If a sum had too many bits, its lowest is set for those that were lost. That bit lies far
 /// below any that a format keeps, so rounding gives what it would give for the true sum.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::alu) struct Unrounded {
+pub(crate) struct Unrounded {
     negative: bool,
     significand: u128,
     exponent: i32,
@@ -37,7 +37,7 @@ impl From<f64> for Unrounded {
 
 impl Unrounded {
     /// `a * b + c`, all finite. The rounding decides only the sign of a sum that cancels.
-    pub(in crate::alu) fn fused(a: f64, b: f64, c: f64, rounding: Rounding) -> Unrounded {
+    pub(crate) fn fused(a: f64, b: f64, c: f64, rounding: Rounding) -> Unrounded {
         let (a, b) = (Unrounded::from(a), Unrounded::from(b));
         let product = Unrounded {
             negative: a.negative != b.negative,
@@ -67,17 +67,17 @@ impl Unrounded {
     }
 
     /// The value times 2 to the power `exponent`.
-    pub(in crate::alu) fn scaled(self, exponent: i32) -> Unrounded {
+    pub(crate) fn scaled(self, exponent: i32) -> Unrounded {
         Unrounded { exponent: self.exponent + exponent.clamp(-0x2000, 0x2000), ..self }
     }
 
     /// The power of two of the leading bit. The value must not be zero.
-    pub(in crate::alu) fn leading_exponent(self) -> i32 {
+    pub(crate) fn leading_exponent(self) -> i32 {
         self.exponent + 127 - self.significand.leading_zeros() as i32
     }
 
     /// The bits of the half, float or double that this rounds to.
-    pub(in crate::alu) fn round(self, format: Format, rounding: Rounding) -> u64 {
+    pub(crate) fn round(self, format: Format, rounding: Rounding) -> u64 {
         let overflows = rounding == Rounding::Nearest || self.rounds_away(rounding);
         let limit = if overflows { format.infinity() } else { format.largest() };
         format.with_sign(self.round_magnitude(format, rounding).min(limit), self.negative)
