@@ -29,6 +29,9 @@ mod observe;
 mod options;
 mod profile;
 mod report;
+#[cfg(test)]
+#[path = "../tests/shared/mod.rs"]
+mod shared;
 mod source;
 mod trap;
 mod wave;

@@ -4,6 +4,7 @@ use gcn_isa::Register;
 
 use crate::dispatch::Job;
 use crate::memory::{Contents, Region, layout};
+use crate::wave::LANES;
 use crate::{Report, Rule, Site};
 
 /// The result of executing something.
@@ -152,11 +153,11 @@ fn out_of_bounds(job: &Job<'_>, attempt: Attempt) -> String {
 }
 
 fn out_of_scratch(attempt: Attempt, address: u64, size: usize) -> String {
-    let (action, per_lane) = (attempt.action(), size / 64);
+    let (action, per_lane) = (attempt.action(), size / LANES);
     match attempt.address.checked_sub(address) {
         Some(offset) if offset < layout::SCRATCH_SPAN => format!(
             "{action} byte {} of scratch memory, but a work-item has {per_lane} bytes",
-            offset / 256 * 4 + offset % 4
+            layout::scratch_byte(offset)
         ),
         _ => format!("{action} {:#x}, outside the wave's scratch memory", attempt.address),
     }

@@ -6,6 +6,7 @@ use super::operands::{Operands, SOURCE_ROLES, Source};
 use super::{Level, Op, compile_for, exact, fast};
 use crate::float::Format;
 use crate::mode::Mode;
+use crate::shared::Random;
 use crate::wave::{LANES, Lanes, Sreg, Vreg, Wave};
 
 const LEVELS: [Level; 3] = [Level::Portable, Level::Avx2, Level::Avx512];
@@ -17,20 +18,7 @@ const OPERANDS: Operands = Operands {
     ..Operands::NONE
 };
 
-struct Random(u64);
-
 impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.next() as usize % items.len()]
-    }
-
     /// Most values lie at an edge of the type, or near 1.
     fn value(&mut self, ty: OperandType) -> u64 {
         let any = self.next();

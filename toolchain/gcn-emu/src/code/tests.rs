@@ -1,16 +1,10 @@
-use gcn_isa::{Class, Encoding, Instruction, Opcode, Target, Traits, op};
+use gcn_isa::{Class, Instruction, Opcode, Target};
 use gcn_object::FloatMode;
 
 use super::step::compile;
 use crate::memory::Setting;
 use crate::mode::Mode;
-
-fn is_compute(instruction: &Instruction) -> bool {
-    let traps = [op::s_trap, op::s_sendmsghalt, op::s_rfe_b64, op::s_rfe_restore_b64];
-    !matches!(instruction.encoding(), Encoding::Mimg | Encoding::Exp)
-        && !instruction.traits().has(Traits::INTERPOLATES)
-        && !traps.contains(&instruction.opcode())
-}
+use crate::shared::is_compute;
 
 #[test]
 fn every_compute_instruction_has_semantics_and_no_other() {
@@ -33,7 +27,7 @@ fn every_compute_instruction_has_semantics_and_no_other() {
         // Decoding gives the literal to an instruction that always has one.
         let bytes = [&instruction.encode()[..], &[0; 4]].concat();
         let instruction = Instruction::decode(target, &bytes).unwrap_or(instruction);
-        if compile(&instruction, 0, setting).is_ok() != is_compute(&instruction) {
+        if compile(&instruction, 0, setting).is_ok() != is_compute(opcode) {
             wrong.push(format!("{opcode:?} on {target}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::rows::Pattern;
 use super::{Share, Space, Transfer};
-use crate::wave::Lanes;
+use crate::wave::{LANES, Lanes, lanes_of};
 
 pub(crate) enum Event {
     Touch(Touch),
@@ -19,12 +19,15 @@ pub(crate) enum Event {
     },
 }
 
+#[derive(Clone)]
 pub(crate) enum Offsets {
     Even(Pattern),
-    Scattered(Box<Lanes>),
+    /// Each lane's, and the highest of them.
+    Scattered(Box<[u32; LANES]>, u32),
 }
 
 /// A transfer that some lanes made in one memory.
+#[derive(Clone)]
 pub(crate) struct Touch {
     /// Each lane's distance from `base`.
     pub(crate) offsets: Offsets,
@@ -41,8 +44,17 @@ impl Touch {
         self.base
             + match &self.offsets {
                 Offsets::Even(pattern) => pattern.at(lane),
-                Offsets::Scattered(lanes) => lanes[lane],
+                Offsets::Scattered(lanes, _) => lanes[lane],
             } as usize
+    }
+
+    /// An offset before which it touched nothing.
+    #[inline(always)]
+    pub(crate) fn start(&self) -> usize {
+        match &self.offsets {
+            Offsets::Even(pattern) => self.base + pattern.lowest() as usize,
+            Offsets::Scattered(..) => self.base,
+        }
     }
 
     /// The offset after the last byte that it touched.
@@ -50,9 +62,7 @@ impl Touch {
     pub(crate) fn end(&self) -> usize {
         let highest = match &self.offsets {
             Offsets::Even(pattern) => pattern.highest() as usize,
-            Offsets::Scattered(lanes) => {
-                lanes.iter().fold(0, |most, &offset| offset.max(most)) as usize
-            }
+            &Offsets::Scattered(_, highest) => highest as usize,
         };
         self.base + highest + self.transfer.size()
     }
@@ -60,10 +70,11 @@ impl Touch {
 
 impl Offsets {
     /// The offsets of the lanes in `mask`. The others become zero.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn scattered(offsets: &Lanes, mask: u64) -> Offsets {
-        let mut kept = Box::new(*offsets);
-        crate::wave::lanes_of(!mask).for_each(|lane| kept[lane] = 0);
-        Offsets::Scattered(kept)
+        let mut kept = Box::new(offsets.0);
+        lanes_of(!mask).for_each(|lane| kept[lane] = 0);
+        let highest = kept.iter().fold(0, |most, &offset| offset.max(most));
+        Offsets::Scattered(kept, highest)
     }
 }

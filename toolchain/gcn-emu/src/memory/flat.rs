@@ -52,7 +52,7 @@ impl Flat {
     fn stream(&self, host: impl Host, wave: &mut Wave, bus: &mut Bus<'_>) -> Option<()> {
         let (stream, register) = (self.stream?, self.address?);
         let (low, high) = (&wave[register], &wave[register.plus(1)]);
-        if bus.events.is_some() || wave.exec() != u64::MAX || !Stream::is_run(host, low) {
+        if wave.exec() != u64::MAX || !Stream::is_run(host, low) {
             return None;
         }
         let origin = match self.base {
@@ -61,7 +61,7 @@ impl Flat {
             None => return None,
         };
         let address = origin.wrapping_add(low[0].into()).wrapping_add_signed(self.offset);
-        stream.run(host, (&self.hint, address), wave, bus)
+        stream.run(host, &self.transfer, (&self.hint, address), wave, bus)
     }
 
     /// A transfer at each work-item's own offset in scratch memory.

@@ -23,6 +23,11 @@ pub(crate) mod layout {
     pub(crate) const BUFFERS: (u64, u64, u64) = ((1 << 40) + BUFFER_OFFSET, 1 << 35, 1 << 47);
     /// The same for a kernel with 32-bit pointers.
     pub(crate) const NARROW_BUFFERS: (u64, u64, u64) = (1 << 28, 1 << 22, 1 << 32);
+
+    /// Which of its work-item's bytes lies at an offset of a wave's scratch memory.
+    pub(crate) fn scratch_byte(offset: u64) -> u64 {
+        offset / (4 * crate::wave::LANES as u64) * 4 + offset % 4
+    }
 }
 
 /// The high halves of the flat addresses that stand for LDS and for scratch memory.

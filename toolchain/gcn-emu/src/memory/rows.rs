@@ -18,6 +18,8 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub(super) const ZERO: Pattern = Pattern { starts: [0; ROWS], step: 0 };
+    /// Consecutive dwords.
+    pub(super) const RUN: Pattern = Pattern { starts: [0, 64, 128, 192], step: 4 };
 
     /// The first lane of each row.
     #[inline(always)]

@@ -80,8 +80,9 @@ impl<const DWORDS: usize> Access for Plain<DWORDS> {
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let Plain(memory) = self;
         let address = wave.pair(memory.base).wrapping_add_signed(memory.offset) & !3;
-        if bus.events.is_none()
-            && let Some((region, at)) = bus.map.try_hint(&memory.hint, address)
+        // No observer cares for a load of what nothing can write.
+        if let Some((region, at)) = bus.map.try_hint(&memory.hint, address)
+            && (bus.events.is_none() || !region.writable)
             && load(region.words, at, (memory.result.0, DWORDS), wave)
         {
             return Ok(());

@@ -1,6 +1,7 @@
 //! The commonest access to global memory of all: 64 consecutive dwords.
 
-use super::{Bus, Hint, Operation, Transfer};
+use super::rows::Pattern;
+use super::{Bus, Hint, Offsets, Operation, Space, Touch, Transfer};
 use crate::host::Host;
 use crate::wave::{LANES, Lanes, ROW, ROWS, Vreg, Wave};
 
@@ -42,6 +43,7 @@ impl Stream {
     pub(super) fn run(
         self,
         host: impl Host,
+        transfer: &Transfer,
         (hint, address): (&Hint, u64),
         wave: &mut Wave,
         bus: &mut Bus<'_>,
@@ -64,8 +66,18 @@ impl Stream {
                     host.write_row(cells, values);
                 }
             }
+            Stream::Sum(_) if bus.events.is_some() => return None,
             Stream::Sum(amounts) => bus.sums.add_run(hint.region(), at / 4, &wave[amounts])?,
+        }
+        if bus.events.is_some() {
+            record(transfer, hint, at, bus);
         }
         Some(())
     }
+}
+
+#[inline(never)]
+fn record(&transfer: &Transfer, hint: &Hint, base: usize, bus: &mut Bus<'_>) {
+    let (offsets, space) = (Offsets::Even(Pattern::RUN), Space::Global(hint.region()));
+    bus.record(|| Touch { offsets, base, mask: u64::MAX, space, transfer });
 }

@@ -1,9 +1,11 @@
 //! Watches a run instruction by instruction, on one thread: the sanitizer, `dbg!`, the trace and
 //! the profile.
 
+mod backlog;
 mod banks;
 mod effects;
 mod findings;
+mod history;
 mod order;
 mod print;
 mod races;
@@ -11,6 +13,7 @@ mod runs;
 mod sanitizer;
 mod shadow;
 mod sites;
+mod slot;
 mod trials;
 mod uninitialized;
 mod waits;
@@ -202,35 +205,25 @@ impl Observer for Watcher<'_> {
         let tells = self.options.profile
             || self.options.trace == Some(id)
             || !self.job.names.source.probes.is_empty();
-        let (mut flow, mut done) = (None, 0);
-        if let Some(sanitizer) = self.sanitizer.as_mut().filter(|_| !tells) {
-            let (job, sites, findings) = (self.job, &self.sites, &mut self.findings);
-            let mut scene = Scene { job, sites, findings, wave: id, site: 0 };
-            for (step, &site) in block.steps.iter().zip(&block.sites) {
-                scene.site = site;
-                sanitizer.step(&mut scene, shadow, step, wave, bus).map_err(|trap| (done, trap))?;
-                done += 1;
-            }
-        }
-        for (line, &site) in block.sites.iter().enumerate().take(block.length as usize).skip(done) {
-            bus.forget_events();
+        let (steps, sites) = (&block.steps[..], &block.sites[..block.length as usize]);
+        let (mut line, mut flow) = (0, None);
+        while let Some(&site) = sites.get(line) {
             let before = (wave.exec(), wave.m0(), wave.mode());
             if tells {
+                bus.forget_events();
                 self.announce(site, id, shadow, wave);
             }
-            let mut scene = Scene {
-                job: self.job,
-                sites: &self.sites,
-                findings: &mut self.findings,
-                wave: id,
-                site,
-            };
-            let mut result = Ok(());
-            match (block.steps.get(line), &mut self.sanitizer) {
-                (Some(step), Some(sanitizer)) => {
-                    result = sanitizer.step(&mut scene, shadow, step, wave, bus)
+            let (job, findings) = (self.job, &mut self.findings);
+            let mut scene = Scene { job, sites: &self.sites, findings, wave: id, site };
+            let mut end = line + 1;
+            match (steps.get(line), &mut self.sanitizer) {
+                (Some(_), Some(sanitizer)) => {
+                    end = if tells { end } else { steps.len() };
+                    let part = (&steps[line..end], &sites[line..end]);
+                    let result = sanitizer.run(&mut scene, shadow, part, wave, bus);
+                    result.map_err(|(done, trap)| (line + done, trap))?;
                 }
-                (Some(step), None) => result = step.run(wave, bus),
+                (Some(step), None) => step.run(wave, bus).map_err(|trap| (line, trap))?,
                 (None, sanitizer) => {
                     if sanitizer.is_some() {
                         Sanitizer::exit(&mut scene, shadow, wave);
@@ -238,10 +231,10 @@ impl Observer for Watcher<'_> {
                     flow = Some(block.leave(wave));
                 }
             }
-            if tells && result.is_ok() {
+            if tells {
                 self.review(site, id, before, shadow, wave, bus.events());
             }
-            result.map_err(|trap| (line, trap))?;
+            line = end;
         }
         flow.unwrap_or_else(|| block.leave(wave))
     }

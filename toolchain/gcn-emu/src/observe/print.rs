@@ -2,8 +2,8 @@
 
 use gcn_isa::{Register, Target};
 
-use super::effects::Slot;
 use super::shadow::Registers;
+use super::slot::Slot;
 use crate::wave::{LANES, Wave, lanes_of};
 
 const LANES_IN_LINE: usize = 8;

@@ -1,171 +1,12 @@
 //! The rule `race`.
-//!
-//! Each piece of memory remembers its last write and two other accesses. The pieces are lines of
-//! 64 bytes and, once an access covers only part of a line, equal parts of it too.
 
+use super::backlog::Backlog;
 use super::findings::{Finding, Scene};
+use super::history::{Cell, History, Kind, LINE, PAGE, Page, Stamp};
 use super::order::{Local, Order, Scope, Serial, WAVES};
 use super::runs::runs;
-use super::sites::SiteId;
 use crate::memory::{Operation, Space, Touch};
 use crate::{Rule, WaveId};
-
-const LINE: usize = 64;
-const LINES_IN_PAGE: usize = 64;
-const SITE_BITS: u32 = 24;
-
-/// How memory is accessed. As an integer, a bit of a set.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-#[repr(u8)]
-enum Kind {
-    #[default]
-    Nothing = 0,
-    Read = 1,
-    /// With `glc`, as a wave reads that polls a flag.
-    CoherentRead = 2,
-    Atomic = 4,
-    /// With `glc`, as a wave writes that sets a flag.
-    CoherentWrite = 8,
-    Write = 16,
-}
-
-impl Kind {
-    fn of(touch: &Touch) -> Kind {
-        match (touch.transfer.operation, touch.transfer.coherent) {
-            (Operation::Load { .. }, false) => Kind::Read,
-            (Operation::Load { .. }, true) => Kind::CoherentRead,
-            (Operation::Atomic { .. }, _) => Kind::Atomic,
-            (Operation::Store { .. }, true) => Kind::CoherentWrite,
-            (Operation::Store { .. }, false) => Kind::Write,
-        }
-    }
-
-    /// The set of the kinds that it races with.
-    fn rivals(self) -> u8 {
-        let [read, polled, atomic, flag, write] = [1, 2, 4, 8, 16];
-        match self {
-            Kind::Nothing => 0,
-            Kind::Read => atomic | flag | write,
-            Kind::CoherentRead => write,
-            Kind::Atomic => read | write,
-            Kind::CoherentWrite => read | flag | write,
-            Kind::Write => read | polled | atomic | flag | write,
-        }
-    }
-
-    fn releases(self) -> bool {
-        matches!(self, Kind::Atomic | Kind::CoherentWrite)
-    }
-
-    fn noun(self) -> &'static str {
-        match self {
-            Kind::Atomic => "an atomic update",
-            Kind::CoherentWrite | Kind::Write => "a write",
-            _ => "a read",
-        }
-    }
-}
-
-/// One access.
-#[derive(Clone, Copy, Default)]
-struct Stamp {
-    time_and_site: u64,
-    wave: Serial,
-    kind: Kind,
-    /// The first lane of its run, the low bits of that lane's offset, and the bytes per lane.
-    lane: u8,
-    start: u8,
-    width: u8,
-}
-
-impl Stamp {
-    fn time(&self) -> u64 {
-        self.time_and_site >> SITE_BITS
-    }
-
-    fn site(&self) -> SiteId {
-        self.time_and_site as SiteId % (1 << SITE_BITS)
-    }
-
-    fn workgroup(&self) -> Serial {
-        self.wave / WAVES as Serial
-    }
-
-    fn lane_at(&self, offset: usize) -> usize {
-        usize::from(self.lane + (offset as u8).wrapping_sub(self.start) / self.width)
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    write: Stamp,
-    others: [Stamp; 2],
-}
-
-#[derive(Clone, Default)]
-struct Line {
-    /// The accesses that covered all of it.
-    whole: Cell,
-    /// Empty, or the other accesses, in cells for equal parts of it.
-    parts: Box<[Cell]>,
-    /// The time of the latest of those.
-    latest: u64,
-}
-
-impl Line {
-    /// The parts for some bytes, which are split off if need be, and the size of each.
-    #[inline(always)]
-    fn parts(&mut self, start: usize, end: usize) -> (&mut [Cell], usize) {
-        let needed = LINE >> (start | end).trailing_zeros();
-        if needed > self.parts.len() {
-            self.split(needed);
-        }
-        let shift = LINE.ilog2() - self.parts.len().trailing_zeros();
-        (&mut self.parts[start >> shift..end >> shift], 1 << shift)
-    }
-
-    #[inline(never)]
-    fn split(&mut self, count: usize) {
-        let old = |part: usize| self.parts.get(part * self.parts.len() / count).copied();
-        self.parts = (0..count).map(|part| old(part).unwrap_or_default()).collect();
-    }
-}
-
-/// The past accesses to one memory.
-#[derive(Default)]
-pub(super) struct History {
-    /// The lines of the first 64 KiB, and so all of LDS.
-    near: Vec<Line>,
-    pages: Vec<Option<Box<[Line; LINES_IN_PAGE]>>>,
-}
-
-impl History {
-    const NEAR: usize = 1024;
-
-    #[inline(always)]
-    fn line(&mut self, offset: usize) -> &mut Line {
-        let index = offset / LINE;
-        if index < self.near.len() { &mut self.near[index] } else { self.far_line(index) }
-    }
-
-    #[inline(never)]
-    fn far_line(&mut self, index: usize) -> &mut Line {
-        if index < Self::NEAR {
-            self.near.resize(index + 1, Line::default());
-            return &mut self.near[index];
-        }
-        let page = index / LINES_IN_PAGE;
-        if self.pages.len() <= page {
-            self.pages.resize(page + 1, None);
-        }
-        &mut self.pages[page].get_or_insert_with(blank_page)[index % LINES_IN_PAGE]
-    }
-}
-
-#[inline(never)]
-fn blank_page() -> Box<[Line; LINES_IN_PAGE]> {
-    Box::new(std::array::from_fn(|_| Line::default()))
-}
 
 /// One wave's access, as it is compared with the past.
 struct Visit<'a> {
@@ -214,35 +55,37 @@ impl Visit<'_> {
             touch,
             #[inline(always)]
             |run| {
-                let stamp = Stamp { lane: run.lane as u8, start: run.offset as u8, ..self.stamp };
-                let (mut offset, end) = (run.offset, run.offset + run.bytes);
+                let (stamp, end) = (self.stamp.of_run(run), run.offset + run.bytes);
+                let mut offset = run.offset;
                 while offset < end {
-                    let count = (LINE - offset % LINE).min(end - offset);
-                    self.line::<KIND>(history.line(offset), stamp, offset, count);
-                    offset += count;
+                    let (page, stop) = (history.page(offset), end.min((offset | (PAGE - 1)) + 1));
+                    while offset < stop {
+                        let count = (LINE - offset % LINE).min(stop - offset);
+                        self.line::<KIND>(page, stamp, offset, count);
+                        offset += count;
+                    }
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn line<const KIND: u8>(&mut self, line: &mut Line, stamp: Stamp, offset: usize, count: usize) {
-        self.compare::<KIND>(&line.whole, stamp, offset);
+    fn line<const KIND: u8>(&mut self, page: &mut Page, stamp: Stamp, offset: usize, count: usize) {
+        let line = Page::line(offset);
+        self.compare::<KIND>(&page.whole[line], stamp, offset);
         if count == LINE {
-            if line.latest >= self.floor {
-                for (index, part) in line.parts.iter().enumerate() {
-                    self.compare::<KIND>(
-                        part,
-                        stamp,
-                        offset + ((index * LINE) >> line.parts.len().ilog2()),
-                    );
+            if let Some(parts) = page.parts.get(line).filter(|parts| parts.latest >= self.floor) {
+                for (index, part) in parts.cells.iter().enumerate() {
+                    let start = offset + ((index * LINE) >> parts.cells.len().ilog2());
+                    self.compare::<KIND>(part, stamp, start);
                 }
             }
-            return self.record::<KIND>(&mut line.whole, stamp);
+            return self.record::<KIND>(&mut page.whole[line], stamp);
         }
-        line.latest = stamp.time();
-        let (parts, size) = line.parts(offset % LINE, offset % LINE + count);
-        for (index, part) in parts.iter_mut().enumerate() {
+        let parts = page.parts_of(line);
+        parts.latest = parts.latest.max(stamp.time());
+        let (cells, size) = parts.covering(offset % LINE, offset % LINE + count);
+        for (index, part) in cells.iter_mut().enumerate() {
             self.compare::<KIND>(part, stamp, offset + index * size);
             self.record::<KIND>(part, stamp);
         }
@@ -252,10 +95,8 @@ impl Visit<'_> {
     fn compare<const KIND: u8>(&mut self, cell: &Cell, stamp: Stamp, offset: usize) {
         let Cell { write, others: [first, second] } = cell;
         let races = |past: &Stamp| past.kind as u8 & self.rivals != 0 && !self.follows(past);
-        // Most cells have seen nothing since the last barrier, or only accesses of the same kind.
-        let is_rival =
-            |past: &Stamp| (past.kind as u8 & self.rivals != 0) & (past.time() >= self.floor);
-        if is_rival(write) | is_rival(first) | is_rival(second)
+        // Most cells have seen nothing, or only accesses of the same kind.
+        if (write.kind as u8 | first.kind as u8 | second.kind as u8) & self.rivals != 0
             && (races(write) || races(first) || races(second))
         {
             self.note_race(cell, stamp, offset);
@@ -276,11 +117,10 @@ impl Visit<'_> {
         let [first, second] = &cell.others;
         // What stays must be able to race with any later write that this access cannot race with:
         // best another workgroup's access, else another wave's.
-        let is_better = self.floor == 1
-            && self.is_mate(first)
-            && !self.is_mate(second)
-            && !self.follows(second);
-        let mut replaced = usize::from(!(self.follows(first) | is_better));
+        let is_better = || {
+            self.floor == 1 && self.is_mate(first) && !self.is_mate(second) && !self.follows(second)
+        };
+        let mut replaced = usize::from(!(self.follows(first) || is_better()));
         // A poll must not push out the release that it is waiting for.
         let release =
             |index: usize| cell.others[index].kind.releases().then(|| cell.others[index].time());
@@ -292,60 +132,87 @@ impl Visit<'_> {
     }
 }
 
-/// Checks and records an access by wave `wave` of a workgroup.
+impl<'a> Visit<'a> {
+    #[inline(always)]
+    fn new(stamp: Stamp, space: Space, order: &'a Order, local: &'a Local, wave: usize) -> Self {
+        let (barrier, ceiling) = local.bounds(wave);
+        let (floor, rivals) = (if space == Space::Lds { barrier } else { 1 }, stamp.kind.rivals());
+        let (latest_release, race) = (0, None);
+        Visit { order, local, wave, floor, ceiling, barrier, stamp, rivals, latest_release, race }
+    }
+}
+
+/// The past of a memory. That of LDS has a backlog.
+pub(super) type Past<'a> = (&'a mut History, Option<&'a mut Backlog>);
+
+/// Checks and records an access by the scene's wave.
 #[inline(always)]
 pub(super) fn check(
     scene: &mut Scene<'_, '_>,
     touch: &Touch,
-    history: &mut History,
+    (history, backlog): Past<'_>,
     order: &mut Order,
-    (local, wave): (&mut Local, usize),
+    local: &mut Local,
 ) {
-    let (kind, is_lds) = (Kind::of(touch), touch.space == Space::Lds);
-    let stamp = Stamp {
-        time_and_site: order.now << SITE_BITS | (u64::from(scene.site) % (1 << SITE_BITS)),
-        wave: local.serial(wave),
-        kind,
-        width: touch.transfer.bytes,
-        ..Stamp::default()
+    let wave = usize::from(scene.wave.wave);
+    let stamp = Stamp::new(touch, local.serial(wave), order.now, scene.site);
+    let scope = if touch.space == Space::Lds { Scope::Workgroup } else { Scope::Dispatch };
+    let acquires = match touch.transfer.operation {
+        Operation::Atomic { result, .. } => result.is_some(),
+        _ => stamp.kind == Kind::CoherentRead,
     };
-    let (barrier, ceiling) = local.bounds(wave);
-    let (floor, rivals) = (if is_lds { barrier } else { 1 }, kind.rivals());
-    let mut visit = Visit {
-        order,
-        local,
-        wave,
-        floor,
-        ceiling,
-        barrier,
-        stamp,
-        rivals,
-        latest_release: 0,
-        race: None,
-    };
-    match touch.transfer.operation {
-        _ if kind == Kind::Read => visit.touch::<{ Kind::Read as u8 }>(history, touch),
-        _ if kind == Kind::Write => visit.touch::<{ Kind::Write as u8 }>(history, touch),
+    let is_deferred = backlog.is_some_and(|backlog| {
+        let is_deferred = backlog.note(stamp, touch, acquires);
+        if !is_deferred {
+            catch_up(backlog, history, order, local);
+        }
+        is_deferred
+    });
+    if !is_deferred {
+        let visit = Visit::new(stamp, touch.space, order, local, wave);
+        if let latest_release @ 1.. = visit_history(scene, visit, touch, history) {
+            local.acquire(wave, scope, latest_release);
+        }
+    }
+    if stamp.kind.releases() {
+        order.release(local, wave, scope);
+    }
+}
+
+/// Records the accesses that were put off. They are known to race with nothing before them.
+#[inline(never)]
+fn catch_up(backlog: &mut Backlog, history: &mut History, order: &Order, local: &Local) {
+    for (stamp, touch) in backlog.drain() {
+        let visit = Visit::new(stamp, Space::Lds, order, local, stamp.wave as usize % WAVES);
+        // What the wave has acquired since then says nothing about them.
+        Visit { rivals: 0, ceiling: 0, ..visit }.touch::<0>(history, &touch);
+    }
+}
+
+/// Reports the first race, and returns the time of the latest release that the access acquires.
+#[inline(never)]
+fn visit_history(
+    scene: &mut Scene<'_, '_>,
+    mut visit: Visit<'_>,
+    touch: &Touch,
+    history: &mut History,
+) -> u64 {
+    match (visit.stamp.kind, touch.transfer.operation) {
+        (Kind::Read, _) => visit.touch::<{ Kind::Read as u8 }>(history, touch),
+        (Kind::Write, _) => visit.touch::<{ Kind::Write as u8 }>(history, touch),
         // Without a result it acquires nothing.
-        Operation::Atomic { result: None, .. } => {
+        (_, Operation::Atomic { result: None, .. }) => {
             visit.touch::<{ Kind::Atomic as u8 }>(history, touch)
         }
         _ => visit.touch::<0>(history, touch),
     }
-    let Visit { latest_release, race, .. } = visit;
-    if let Some((offset, this, other)) = race {
-        if is_lds {
+    if let Some((offset, this, other)) = visit.race {
+        if touch.space == Space::Lds {
             scene.findings.overtake(other.site());
         }
         scene.report(Rule::Race, &|scene| describe(scene, touch.space, offset, &this, &other));
     }
-    let scope = if is_lds { Scope::Workgroup } else { Scope::Dispatch };
-    if latest_release > 0 {
-        local.acquire(wave, scope, latest_release);
-    }
-    if kind.releases() {
-        order.release(local, wave, scope);
-    }
+    visit.latest_release
 }
 
 fn describe(

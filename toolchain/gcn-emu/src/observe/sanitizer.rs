@@ -2,21 +2,24 @@
 
 use gcn_isa::{Instruction, Register};
 
-use super::effects::{Effects, Kind, Reach, Slot};
+use super::backlog::Backlog;
+use super::effects::{Effects, Kind, Reach};
 use super::findings::{Finding, Scene};
+use super::history::History;
 use super::order::{Local, Order, Scope};
-use super::races::{self, History};
+use super::races;
 use super::shadow::{Bytes, Registers};
-use super::sites::SiteId;
+use super::sites::{SiteId, Way};
+use super::slot::Slot;
 use super::trials::Trials;
 use super::uninitialized;
-use super::waits::Waits;
+use super::waits::{Stream, Waits};
 use crate::code::{Step, stack_entry};
-use crate::dispatch::Job;
+use crate::dispatch::{Job, Stopped};
 use crate::host::per_host;
 use crate::memory::{Bus, Event, Share, Space, Touch};
 use crate::trap::Trapped;
-use crate::wave::{Sreg, Wave, lanes_of};
+use crate::wave::{Wave, lanes_of};
 use crate::{Rule, WaveId};
 
 #[derive(Default)]
@@ -32,6 +35,7 @@ pub(super) struct Shadow {
     waves: Vec<WaveShadow>,
     lds: Bytes,
     lds_history: History,
+    lds_backlog: Backlog,
     order: Local,
 }
 
@@ -47,6 +51,7 @@ pub(super) struct Sanitizer {
     loaded: Vec<Slot>,
     /// How many VGPRs and AGPRs a wave has.
     allocated: [usize; 2],
+    lds_size: u32,
     order: Order,
     /// By the index of the region.
     global: Vec<History>,
@@ -64,6 +69,7 @@ impl Sanitizer {
                 .flat_map(|each| Slot::all(each, target))
                 .collect(),
             allocated: job.vector_registers().map(usize::from),
+            lds_size: job.packet.lds,
             order: Order::new(),
             global: job.map.regions.iter().map(|_| History::default()).collect(),
             gds: History::default(),
@@ -81,12 +87,13 @@ impl Sanitizer {
         shadow.lds.reset();
         shadow.order.reset(workgroup, waves);
         // What earlier workgroups did in the same LDS lies before this.
-        self.order.barrier(&mut shadow.order);
+        self.barrier(shadow);
     }
 
     /// The waves of a workgroup pass a barrier.
     pub(super) fn barrier(&mut self, shadow: &mut Shadow) {
         self.order.barrier(&mut shadow.order);
+        shadow.lds_backlog.reset(self.lds_size);
     }
 
     /// Checks the instruction that ends a block, which is about to run.
@@ -104,63 +111,34 @@ impl Sanitizer {
         }
         own.registers.define(effects, 0);
         // A fork pushes registers that it does not name.
-        if effects.written.contains(Slot::scalar(Sreg::EXEC)) {
+        if effects.writes_exec() {
             let entry = stack_entry(wave.mode());
             (0..4).for_each(|dword| own.registers.set(Slot::scalar(entry.plus(dword)), 0, 0, None));
         }
     }
 
-    /// Runs a step.
-    #[inline(always)]
-    pub(super) fn step(
+    /// Runs steps of a block, which have these sites.
+    pub(super) fn run(
         &mut self,
         scene: &mut Scene<'_, '_>,
         shadow: &mut Shadow,
-        step: &Step,
+        (steps, sites): (&[Step], &[SiteId]),
         wave: &mut Wave,
         bus: &mut Bus<'_>,
-    ) -> Trapped {
-        let (known, own) =
-            (&scene.sites[scene.site], &mut shadow.waves[usize::from(scene.wave.wave)]);
-        let (Some(instruction), Some(effects)) = (&known.line.instruction, &known.effects) else {
-            return Ok(());
-        };
-        match step {
-            Step::Nothing => {
-                known.wait.into_iter().for_each(|wait| own.waits.wait(wait));
-                Ok(())
-            }
-            Step::Alu(op) if !Effects::is_indexed(instruction, wave.mode()) => {
-                let lanes = effects.reach.lanes(wave);
-                own.waits.check(scene, effects, lanes);
-                if own.registers.taints(effects, lanes) {
-                    self.trials.run(
-                        (scene.site, instruction, effects),
-                        &mut own.registers,
-                        wave,
-                        &mut |wave| op.run(wave),
-                    );
-                } else {
-                    own.registers.define(effects, written_lanes(effects, lanes, wave));
-                    op.run(wave);
-                }
-                Ok(())
-            }
-            _ => self.other_step(scene, shadow, (step, instruction, effects), wave, bus),
-        }
+    ) -> Result<(), Stopped> {
+        run(self, scene, shadow, (steps, sites), wave, bus)
     }
 
+    /// Runs an instruction whose results depend on registers alone.
     #[inline(never)]
-    fn other_step(
+    fn compute(
         &mut self,
         scene: &mut Scene<'_, '_>,
-        shadow: &mut Shadow,
+        own: &mut WaveShadow,
         (step, instruction, mut effects): (&Step, &Instruction, &Effects),
         wave: &mut Wave,
         bus: &mut Bus<'_>,
     ) -> Trapped {
-        let (own, exec) = (&mut shadow.waves[usize::from(scene.wave.wave)], wave.exec());
-        bus.forget_events();
         let (indexed, mut can_vary) = (Effects::is_indexed(instruction, wave.mode()), true);
         let moved = indexed.then(|| Effects::of(instruction, Some(wave.m0())));
         if let Some(moved) = &moved {
@@ -171,57 +149,159 @@ impl Sanitizer {
         }
         let lanes = effects.reach.lanes(wave);
         own.waits.check(scene, effects, lanes);
-        let tainted = own.registers.taints(effects, lanes);
-        let mut result = Ok(());
-        if effects.kind == Kind::Memory {
-            if tainted {
-                uninitialized::check_access(scene, instruction, effects, &own.registers, exec);
-            }
-            result = step.run(wave, bus);
-            uninitialized::define_results(
-                instruction,
-                effects,
-                &mut own.registers,
-                exec,
-                scene.job.sram_ecc,
-            );
-        } else if tainted && can_vary && !matches!(step, Step::Direct(_)) {
+        if own.registers.taints(effects, lanes) && can_vary && !matches!(step, Step::Direct(_)) {
+            let (known, mut result) = ((scene.site, instruction, effects), Ok(()));
             let mut execute = |wave: &mut Wave| result = step.run(wave, bus);
-            self.trials.run(
-                (scene.site, instruction, effects),
-                &mut own.registers,
-                wave,
-                &mut execute,
-            );
-        } else {
-            own.registers.define(effects, written_lanes(effects, lanes, wave));
-            result = step.run(wave, bus);
+            self.trials.run(known, &mut own.registers, wave, &mut execute);
+            return result;
         }
-        let events = bus.events();
-        for event in events {
-            self.event(scene, shadow, event);
-        }
-        if result.is_ok() {
-            shadow.waves[usize::from(scene.wave.wave)].waits.issue(scene, effects, exec, events);
-        }
-        result
+        own.registers.define(effects, written_lanes(effects, lanes, wave));
+        step.run(wave, bus)
     }
 
+    /// Checks what an instruction that has just run did to memory, and starts to count it.
     #[inline(always)]
-    fn event(&mut self, scene: &mut Scene<'_, '_>, shadow: &mut Shadow, event: &Event) {
+    fn conclude(
+        &mut self,
+        scene: &mut Scene<'_, '_>,
+        shadow: &mut Shadow,
+        (stream, effects, exec): (Option<Stream>, &Effects, u64),
+        events: &[Event],
+    ) {
         let wave = usize::from(scene.wave.wave);
-        match *event {
-            Event::Touch(ref touch) => check_touch(self, scene, shadow, touch),
-            Event::Dropped { share, lane, address, transfer } => {
-                out_of_share(scene, share, lane, address, transfer.size());
-            }
-            Event::Synchronised { acquires } => {
-                self.order.release(&mut shadow.order, wave, Scope::Dispatch);
-                if acquires {
-                    shadow.order.acquire(wave, Scope::Dispatch, self.order.now);
+        for event in events {
+            match *event {
+                Event::Touch(ref touch) => self.check_touch(scene, shadow, touch),
+                Event::Dropped { share, lane, address, transfer } => {
+                    out_of_share(scene, share, lane, address, transfer.size());
+                }
+                Event::Synchronised { acquires } => {
+                    self.order.release(&mut shadow.order, wave, Scope::Dispatch);
+                    if acquires {
+                        shadow.order.acquire(wave, Scope::Dispatch, self.order.now);
+                    }
                 }
             }
         }
+        if let Some(stream) = stream {
+            shadow.waves[wave].waits.issue(scene, (stream, effects), exec, events);
+        }
+    }
+
+    #[inline(always)]
+    fn check_touch(&mut self, scene: &mut Scene<'_, '_>, shadow: &mut Shadow, touch: &Touch) {
+        let own = &mut shadow.waves[usize::from(scene.wave.wave)];
+        let (memory, past) = match touch.space {
+            Space::Global(index) if !scene.job.map.regions[index].writable => (None, None),
+            Space::Global(index) => (None, Some((&mut self.global[index], None))),
+            Space::Gds => (None, Some((&mut self.gds, None))),
+            Space::Scratch => (Some(&mut own.scratch), None),
+            Space::Lds => {
+                own.waits.check_lds(scene, touch);
+                // The hardware allocates more than was asked for, but that is no promise.
+                let (size, bytes) =
+                    (self.lds_size.next_multiple_of(4) as usize, touch.transfer.size());
+                if touch.end() > size
+                    && let Some(lane) =
+                        lanes_of(touch.mask).find(|&lane| touch.offset(lane) + bytes > size)
+                {
+                    out_of_share(scene, Share::LDS, lane, touch.offset(lane) as u32, bytes);
+                }
+                (
+                    Some(&mut shadow.lds),
+                    Some((&mut shadow.lds_history, Some(&mut shadow.lds_backlog))),
+                )
+            }
+        };
+        if let Some(past) = past {
+            races::check(scene, touch, past, &mut self.order, &mut shadow.order);
+        }
+        uninitialized::follow(scene, touch, &mut own.registers, memory);
+    }
+}
+
+impl WaveShadow {
+    /// Makes the results of plain instructions defined, if they use nothing that is pending or
+    /// undefined. Then they can run unwatched.
+    #[inline(always)]
+    fn passes(&mut self, effects: &Effects, wave: &Wave) -> bool {
+        let exec = wave.exec();
+        let is_clean = !self.waits.may_clash(effects) && !self.registers.taints(effects, exec);
+        if is_clean {
+            self.registers.define(effects, exec);
+        }
+        is_clean
+    }
+}
+
+per_host! {
+    fn run<_>(
+        sanitizer: &mut Sanitizer,
+        scene: &mut Scene<'_, '_>,
+        shadow: &mut Shadow,
+        block: (&[Step], &[SiteId]),
+        wave: &mut Wave,
+        bus: &mut Bus<'_>,
+    ) -> Result<(), Stopped> {
+        let ((steps, sites), mut line) = (block, 0);
+        let is_ordinary = !wave.mode().indexes_gprs() && !wave.mode().skips_vectors();
+        while let Some((step, &site)) = steps.get(line).zip(sites.get(line)) {
+            let (known, own) = (&scene.sites[site], &mut shadow.waves[usize::from(scene.wave.wave)]);
+            if let Some((count, effects)) = &known.stretch
+                && let Some(stretch) = steps.get(line..line + count)
+                && is_ordinary
+                && own.passes(effects, wave)
+            {
+                for step in stretch {
+                    if let Err(trap) = step.run(wave, bus) {
+                        return Err((line, trap));
+                    }
+                }
+                line += count;
+                continue;
+            }
+            (scene.site, line) = (site, line + 1);
+            let (Some(instruction), Some(effects)) = (&known.line.instruction, &known.effects) else {
+                continue;
+            };
+            let exec = wave.exec();
+            let (result, stream) = match (known.way, step) {
+                (Way::Wait(wait), _) => {
+                    own.waits.wait(wait);
+                    continue;
+                }
+                (_, Step::Nothing) => continue,
+                (Way::Plain, Step::Alu(op))
+                    if is_ordinary && effects.reach == Reach::Enabled && own.passes(effects, wave) =>
+                {
+                    op.run(wave);
+                    continue;
+                }
+                (Way::Access { stream, keeps_half }, _) => {
+                    own.waits.check(scene, effects, exec);
+                    if own.registers.taints(effects, exec) {
+                        uninitialized::check_access(scene, instruction, effects, &own.registers, exec);
+                    }
+                    match keeps_half {
+                        true => uninitialized::define_half(instruction, effects, &mut own.registers, exec),
+                        false => own.registers.define(effects, exec),
+                    }
+                    bus.forget_events();
+                    (step.run(wave, bus), stream)
+                }
+                _ => {
+                    bus.forget_events();
+                    let result = sanitizer.compute(scene, own, (step, instruction, effects), wave, bus);
+                    (result, Stream::of(instruction))
+                }
+            };
+            let issued = (stream.filter(|_| result.is_ok()), effects, exec);
+            sanitizer.conclude(scene, shadow, issued, bus.events());
+            if let Err(trap) = result {
+                return Err((line - 1, trap));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -229,35 +309,6 @@ impl Sanitizer {
 #[inline(always)]
 fn written_lanes(effects: &Effects, read: u64, wave: &Wave) -> u64 {
     if effects.reach == Reach::Neighbours { wave.exec() } else { read }
-}
-
-per_host! {
-    fn check_touch<_>(sanitizer: &mut Sanitizer, scene: &mut Scene<'_, '_>, shadow: &mut Shadow, touch: &Touch) {
-        let wave = usize::from(scene.wave.wave);
-        let own = &mut shadow.waves[wave];
-        let (memory, history) = match touch.space {
-            Space::Global(index) => {
-                (None, scene.job.map.regions[index].writable.then(|| &mut sanitizer.global[index]))
-            }
-            Space::Gds => (None, Some(&mut sanitizer.gds)),
-            Space::Scratch => (Some(&mut own.scratch), None),
-            Space::Lds => {
-                own.waits.check_lds(scene, touch);
-                // The hardware allocates more than was asked for, but that is no promise.
-                let (size, bytes) = (scene.job.packet.lds.next_multiple_of(4) as usize, touch.transfer.size());
-                if touch.end() > size
-                    && let Some(lane) = lanes_of(touch.mask).find(|&lane| touch.offset(lane) + bytes > size)
-                {
-                    out_of_share(scene, Share::LDS, lane, touch.offset(lane) as u32, bytes);
-                }
-                (Some(&mut shadow.lds), Some(&mut shadow.lds_history))
-            }
-        };
-        if let Some(history) = history {
-            races::check(scene, touch, history, &mut sanitizer.order, (&mut shadow.order, wave));
-        }
-        uninitialized::follow(scene, touch, &mut own.registers, memory);
-    }
 }
 
 /// The scene's wave passes a barrier only because another has ended, at this site.

@@ -1,7 +1,8 @@
 //! Which bits of a wave's registers, and of LDS and scratch memory, nothing has written.
 
-use super::effects::{Effects, SCALARS, Slot, VECTORS};
+use super::effects::Effects;
 use super::sites::SiteId;
+use super::slot::{SCALARS, Slot, VECTORS};
 use crate::wave::{LANES, Lanes, lanes_of};
 
 /// What was first read without having been written.

@@ -6,10 +6,11 @@
 
 use gcn_isa::{Encoding, Instruction, Mode, OperandType, Role, Traits, op};
 
-use super::effects::{Effects, Slot};
+use super::effects::Effects;
 use super::shadow::{Origin, Registers, Source};
 use super::sites::SiteId;
-use crate::wave::{LANES, Lanes, Sreg, Wave, lanes_of};
+use super::slot::Slot;
+use crate::wave::{LANES, Lanes, Wave, lanes_of};
 
 /// All zeros, all ones, and twice noise.
 const TRIALS: u32 = 4;
@@ -149,9 +150,10 @@ fn undefined_comparisons(
     let narrow =
         matches!(instruction.operand_type(Role::Src0), Some(OperandType::B16 | OperandType::F16));
     let bits = if narrow { 0xffff } else { u32::MAX };
-    let exec = [Slot::scalar(Sreg::EXEC), Slot::scalar(Sreg::EXEC.plus(1))];
-    let sources =
-        effects.uses.iter().filter(|used| used.mode == Mode::Read && !exec.contains(&used.slot));
+    let sources = effects
+        .uses
+        .iter()
+        .filter(|used| used.mode == Mode::Read && !Slot::EXEC.contains(&used.slot));
     sources.fold(0, |all, used| {
         let lanes = lanes_of(registers.lanes(used.slot));
         lanes

@@ -3,13 +3,14 @@
 
 use gcn_isa::{Encoding, Field, Instruction, Mode, Role, Traits};
 
-use super::effects::{Effects, Slot};
+use super::effects::Effects;
 use super::findings::{Finding, Scene};
 use super::runs::runs;
 use super::shadow::{Bytes, Origin, Registers, Source};
+use super::slot::Slot;
 use crate::Rule;
-use crate::memory::{Operation, Space, Touch, low_bytes};
-use crate::wave::{LANES, Sreg, Wave, lanes_of};
+use crate::memory::{Operation, Space, Touch, layout, low_bytes};
+use crate::wave::{LANES, Wave, lanes_of};
 
 /// What undefined bits have reached.
 #[derive(Clone, Copy)]
@@ -120,7 +121,6 @@ pub(super) fn check_access(
     let (traits, scalar) = (instruction.traits(), instruction.encoding().is_smem());
     let plain =
         traits.has(Traits::STORE) && !scalar && !instruction.opcode().name().contains("format");
-    let exec_halves = [Slot::scalar(Sreg::EXEC), Slot::scalar(Sreg::EXEC.plus(1))];
     for used in effects.uses.iter().filter(|used| used.mode == Mode::Read) {
         let (sink, lanes, bits) = match used.role {
             Some(Role::Data | Role::Data1) if plain => continue,
@@ -129,7 +129,7 @@ pub(super) fn check_access(
                 (Sink::Memory, exec, if high { 0xffff_0000 } else { 0xffff })
             }
             Some(Role::Data | Role::Data1) => (Sink::Memory, exec, u32::MAX),
-            None if exec_halves.contains(&used.slot) => (Sink::Lanes, 1, u32::MAX),
+            None if Slot::EXEC.contains(&used.slot) => (Sink::Lanes, 1, u32::MAX),
             None if used.slot == Slot::M0
                 && !(instruction.encoding() == Encoding::Ds && instruction.flag(Field::Gds)) =>
             {
@@ -145,17 +145,14 @@ pub(super) fn check_access(
     }
 }
 
-/// Makes the results of a memory instruction defined, but for a half that it keeps.
-pub(super) fn define_results(
+/// Makes the result of a load into half a register defined, and keeps the other half as it was.
+#[cold]
+pub(super) fn define_half(
     instruction: &Instruction,
     effects: &Effects,
     registers: &mut Registers,
     exec: u64,
-    sram_ecc: bool,
 ) {
-    if sram_ecc || !instruction.traits().has(Traits::MERGES) {
-        return registers.define(effects, exec);
-    }
     let kept = if instruction.opcode().name().contains("_hi") { 0xffff } else { 0xffff_0000 };
     for used in effects.uses.iter().filter(|used| used.mode == Mode::Merge) {
         for lane in lanes_of(registers.lanes(used.slot) & exec) {
@@ -246,7 +243,7 @@ fn load_undefined(scene: &Scene<'_, '_>, touch: &Touch, registers: &mut Register
             let (bits, offset) = (memory.get(offset, bytes), offset as u32);
             if bits != 0 {
                 let source = match touch.space {
-                    Space::Scratch => Source::Scratch(offset / (4 * LANES as u32) * 4 + offset % 4),
+                    Space::Scratch => Source::Scratch(layout::scratch_byte(offset.into()) as u32),
                     _ => Source::Lds(offset),
                 };
                 let bits =

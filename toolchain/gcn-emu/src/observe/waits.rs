@@ -3,20 +3,19 @@
 //! The emulator finishes every load at once. This keeps the loads that a GPU need not have
 //! finished, until an `s_waitcnt` proves that it has.
 
-use std::ops::Range;
-
 use gcn_isa::{Counter, Encoding, Field, Instruction, Mode, Waitcnt};
 
-use super::effects::{Effects, Slots};
+use super::effects::Effects;
 use super::findings::{Finding, Scene};
 use super::sites::SiteId;
+use super::slot::Slots;
 use crate::Rule;
 use crate::memory::{Event, Space, Touch};
 use crate::wave::lanes_of;
 
 /// A kind of operation whose members finish in order, or else one that has no order.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stream {
+pub(super) enum Stream {
     Vector,
     Lds,
     Gds,
@@ -28,7 +27,7 @@ impl Stream {
         if self == Stream::Vector { Counter::Vm } else { Counter::Lgkm }
     }
 
-    fn of(instruction: &Instruction) -> Option<Stream> {
+    pub(super) fn of(instruction: &Instruction) -> Option<Stream> {
         match instruction.encoding() {
             Encoding::Ds if instruction.flag(Field::Gds) => Some(Stream::Gds),
             Encoding::Ds => Some(Stream::Lds),
@@ -38,6 +37,7 @@ impl Stream {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Pending {
     site: SiteId,
     stream: Stream,
@@ -49,8 +49,8 @@ struct Pending {
     unordered: bool,
     registers: Slots,
     lanes: u64,
-    /// The bytes of LDS that it fills.
-    lds: Range<u32>,
+    /// The start and the end of the bytes of LDS that it fills.
+    lds: (u32, u32),
 }
 
 /// The pending loads of one wave.
@@ -70,15 +70,22 @@ impl Waits {
     }
 
     #[inline(always)]
-    fn retain(&mut self, keep: impl FnMut(&mut Pending) -> bool) {
-        self.pending.retain_mut(keep);
-        (self.registers, self.fills_lds) = (Slots::default(), false);
-        for pending in &self.pending {
-            self.registers.add(&pending.registers);
-            self.fills_lds |= !pending.lds.is_empty();
+    fn retain(&mut self, mut keep: impl FnMut(&mut Pending) -> bool) {
+        let (mut registers, mut fills_lds, mut kept) = (Slots::default(), false, 0);
+        for index in 0..self.pending.len() {
+            let pending = &mut self.pending[index];
+            if keep(pending) {
+                registers.add(&pending.registers);
+                fills_lds |= pending.lds.0 < pending.lds.1;
+                self.pending[kept] = *pending;
+                kept += 1;
+            }
         }
+        self.pending.truncate(kept);
+        (self.registers, self.fills_lds) = (registers, fills_lds);
     }
 
+    #[inline(always)]
     pub(super) fn wait(&mut self, wait: Waitcnt) {
         if self.pending.is_empty() {
             return;
@@ -96,9 +103,15 @@ impl Waits {
     /// Checks an instruction that is about to use its registers in these lanes.
     #[inline(always)]
     pub(super) fn check(&mut self, scene: &mut Scene<'_, '_>, effects: &Effects, lanes: u64) {
-        if !self.pending.is_empty() && self.registers.intersects(&effects.used) {
+        if self.may_clash(effects) {
             self.check_each(scene, effects, lanes);
         }
+    }
+
+    /// Whether a pending load has one of the registers, in any lane.
+    #[inline(always)]
+    pub(super) fn may_clash(&self, effects: &Effects) -> bool {
+        !self.pending.is_empty() && self.registers.intersects(&effects.used)
     }
 
     #[inline(never)]
@@ -137,8 +150,7 @@ impl Waits {
             }
             let hits = |lane: &usize| {
                 let start = touch.offset(*lane) as u32;
-                start < pending.lds.end
-                    && pending.lds.start < start + u32::from(touch.transfer.bytes)
+                start < pending.lds.1 && pending.lds.0 < start + u32::from(touch.transfer.bytes)
             };
             let Some(lane) = lanes_of(touch.mask).find(hits) else { return true };
             scene.report(Rule::MissingWait, &|scene| {
@@ -151,15 +163,15 @@ impl Waits {
         });
     }
 
-    /// Notes an instruction that has run in the lanes of `exec`, if a counter counts it.
+    /// Notes an instruction of a stream that has run in the lanes of `exec`.
+    #[inline(always)]
     pub(super) fn issue(
         &mut self,
         scene: &Scene<'_, '_>,
-        effects: &Effects,
+        (stream, effects): (Stream, &Effects),
         exec: u64,
         events: &[Event],
     ) {
-        let Some(stream) = scene.instruction().and_then(Stream::of) else { return };
         self.issued[stream as usize] += 1;
         let (mut unordered, mut lds) = (stream == Stream::Scalar, 0..0);
         if stream == Stream::Vector {
@@ -192,10 +204,13 @@ impl Waits {
             number: self.issued[stream as usize],
             counted: stream != Stream::Scalar,
             unordered,
-            registers: effects.written,
+            registers: Slots::default(),
             lanes: exec,
-            lds,
+            lds: (lds.start, lds.end),
         });
+        // Copied with the rest, they would go by way of the stack, and stall the host.
+        let last = self.pending.len() - 1;
+        self.pending[last].registers = effects.written;
     }
 }
 

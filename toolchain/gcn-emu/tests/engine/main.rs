@@ -9,3 +9,6 @@ mod launches;
 mod races;
 mod random;
 mod rules;
+#[path = "../shared/mod.rs"]
+mod shared;
+mod shortcuts;

@@ -6,21 +6,11 @@ use gcn_emu::{Argument, Error, Options, WaveId};
 use gcn_isa::{Bank, Encoding, Field, Instruction, Opcode, Target, Traits};
 
 use crate::kernel::{Test, buffer, dispatch, dwords};
+use crate::shared::Random;
 
 const GUARD: u32 = 0x5afe_5afe;
 
-struct Random(u64);
-
 impl Random {
-    fn next(&mut self) -> u32 {
-        self.0 = self.0.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(0x1405_7b7e_f767_814f);
-        (self.0 >> 32) as u32
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.next() as usize % items.len()]
-    }
-
     /// An instruction with random fields, most of which name registers that hold useful values.
     fn instruction(&mut self, target: Target, opcodes: &[Opcode]) -> Option<Instruction> {
         use Field::*;
@@ -41,21 +31,21 @@ impl Random {
         ] {
             let Some(bits) = new.locate(field) else { continue };
             let value = match field {
-                _ if self.next().is_multiple_of(8) => self.next(),
+                _ if self.dword().is_multiple_of(8) => self.dword(),
                 Base if buffer => self.pick(&[0, 6]),
                 Base => 20 >> u32::from(scalar),
                 SOffset => 128,
                 Addr => self.pick(&[0, 1, 2, 2]),
-                Src0 | Src1 | Src2 => self.next() & 0x10f,
-                Dst | Data | Data1 => 4 + self.next() % 8,
-                Simm16 if new.traits().has(Traits::BRANCH) => (self.next() % 16).wrapping_sub(8),
+                Src0 | Src1 | Src2 => self.dword() & 0x10f,
+                Dst | Data | Data1 => 4 + self.dword() % 8,
+                Simm16 if new.traits().has(Traits::BRANCH) => (self.dword() % 16).wrapping_sub(8),
                 Gds | Lds | Tfe | Acc | Addr64 => 0,
-                _ => self.next() % 64,
+                _ => self.dword() % 64,
             };
             new.set_field(field, value & bits.max());
         }
         let decoded =
-            Instruction::decode(target, &[&new.encode()[..], &self.next().to_le_bytes()].concat())?;
+            Instruction::decode(target, &[&new.encode()[..], &self.dword().to_le_bytes()].concat())?;
         let fits = |register: gcn_isa::Register| {
             register.end() <= 16 || !matches!(register.bank(), Bank::Vgpr | Bank::Agpr)
         };
@@ -90,7 +80,7 @@ fn random_streams_are_contained() {
             let mut code: Vec<u8> =
                 instructions.chain([end]).flat_map(|each| each.encode().to_vec()).collect();
             if stream % 8 == 7 {
-                code.iter_mut().for_each(|byte| *byte = random.next() as u8);
+                code.iter_mut().for_each(|byte| *byte = random.dword() as u8);
             }
             let (code, memory) =
                 (buffer(&bytemuck::pod_collect_to_vec(&code)), buffer(&[GUARD; 768]));

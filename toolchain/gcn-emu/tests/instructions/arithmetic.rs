@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use gcn_isa::Target;
 
 use crate::machine::{Code, LANES, MODE, State, VGPRS};
-use crate::value::Random;
+use crate::shared::Random;
 
 /// Runs `code` on `v[4:5]`, `v[6:7]` and `v[8:9]`, and hands each lane's `v[0:1]` to `judge`.
 fn sweep(

@@ -9,13 +9,16 @@ mod compare;
 mod machine;
 mod matrix;
 mod memory;
+#[path = "../shared/mod.rs"]
+mod shared;
 mod value;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use gcn_isa::{Encoding, Opcode, Traits, op};
+use gcn_isa::Opcode;
+use shared::is_compute;
 
 /// The instructions that some checks executed, and the checks that failed.
 #[derive(Default)]
@@ -72,14 +75,6 @@ suites! {
     atomics: memory::atomics,
     compares: compare::all,
     matrix_products: matrix::all,
-}
-
-fn is_compute(opcode: Opcode) -> bool {
-    let mut families = opcode.targets().iter().filter_map(|target| opcode.family(target));
-    let traps = [op::s_trap, op::s_sendmsghalt, op::s_rfe_b64, op::s_rfe_restore_b64];
-    !matches!(families.next(), Some(Encoding::Mimg | Encoding::Exp))
-        && !opcode.traits().has(Traits::INTERPOLATES)
-        && !traps.contains(&opcode)
 }
 
 #[test]

@@ -6,7 +6,8 @@ use gcn_isa::{Opcode, Role, Target, Traits};
 
 use crate::Tally;
 use crate::machine::{AGPRS, Area, Code, EXEC, LANES, State, TARGETS, VGPRS};
-use crate::value::{Random, half};
+use crate::shared::Random;
+use crate::value::half;
 
 /// `blocks` products of `m` by `k` and `k` by `m`.
 #[derive(Clone, Copy)]
