@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use gcn_object::sort;
+
 use crate::Place;
 
 /// What was counted for an instruction or a source line.
@@ -35,7 +37,7 @@ impl Profile {
     /// without a line stands alone.
     pub fn lines(&self) -> Vec<(&Place, Counts)> {
         let mut sorted: Vec<_> = self.instructions.iter().collect();
-        sorted.sort_by_key(|(place, _)| &place.location);
+        sort::by_key(&mut sorted, |(place, _)| &place.location);
         let same_line = |a: &&(Place, Counts), b: &&(Place, Counts)| {
             a.0.location.is_some() && a.0.location == b.0.location
         };

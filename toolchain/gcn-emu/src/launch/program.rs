@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gcn_isa::{Target, TargetSet};
-use gcn_object::{CodeObject, Dispatch, Feature, Packet, QueueValues, SectionKind, SymbolKind};
+use gcn_object::{
+    CodeObject, Dispatch, Feature, Packet, QueueValues, SectionKind, SymbolKind, sort,
+};
 
 use super::arguments::{self, Argument};
 use crate::dispatch::{self, Job, Names, Spares};
@@ -38,7 +40,7 @@ impl Program {
     pub fn load(object: CodeObject) -> Result<Program, Error> {
         let image = allocate(&object.image.load(layout::IMAGE).map_err(Error::refused)?)?;
         let mut sections: Vec<_> = object.image.sections.iter().collect();
-        sections.sort_by_key(|section| section.address);
+        sort::by_key(&mut sections, |section| section.address);
         let mut segments: Vec<(Range<usize>, bool)> = Vec::new();
         for section in sections.into_iter().filter(|section| !section.bytes.is_empty()) {
             let writable = matches!(section.kind, SectionKind::Data | SectionKind::Zeroed);
@@ -70,7 +72,7 @@ impl Program {
             .chain(object.kernels.iter().map(|kernel| (kernel.entry, &kernel.name)))
             .map(|(location, name)| (address(location), name.clone()))
             .collect();
-        symbols.sort_by_key(|&(address, _)| address);
+        sort::by_key(&mut symbols, |&(address, _)| address);
         Ok(Kernel {
             program: self.clone(),
             entry: address(kernel.entry),

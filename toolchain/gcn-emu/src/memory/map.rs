@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use gcn_object::sort;
+
 use super::Words;
 use crate::View;
 
@@ -141,7 +143,7 @@ pub(crate) struct Map<'a> {
 
 impl<'a> Map<'a> {
     pub(crate) fn new(mut regions: Vec<Region<'a>>) -> Map<'a> {
-        regions.sort_by_key(|region| region.address);
+        sort::by_key(&mut regions, |region| region.address);
         Map { regions }
     }
 

@@ -1,8 +1,9 @@
 //! Gathers the sanitizer's reports: one per rule and instruction.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use gcn_isa::Instruction;
+use gcn_object::sort;
 
 use super::sites::{SiteId, Sites};
 use crate::dispatch::Job;
@@ -44,16 +45,16 @@ impl<'a> Findings<'a> {
             .filter_map(|(report, read)| stands(read).then_some(report))
             .collect();
         // Such a barrier is the cause of the races around it, though it is found after them.
-        reports.sort_by_key(|report| report.rule != Rule::DivergentBarrier);
-        let mut totals = BTreeMap::new();
+        sort::by_key(&mut reports, |report| report.rule != Rule::DivergentBarrier);
+        let mut totals = Rule::ALL.map(|rule| (rule, 0)).to_vec();
         for report in reports.iter().chain(&last) {
-            *totals.entry(report.rule).or_default() += report.count;
+            totals[report.rule as usize].1 += report.count;
         }
+        totals.retain(|&(_, count)| count > 0);
         let omitted = reports.len().saturating_sub(self.options.report_limit.max(1));
         reports.truncate(reports.len() - omitted);
         reports.extend(last);
-        let (omitted, totals) = (omitted as u64, totals.into_iter().collect());
-        (!reports.is_empty()).then_some(Fault { reports, omitted, totals })
+        (!reports.is_empty()).then_some(Fault { reports, omitted: omitted as u64, totals })
     }
 }
 

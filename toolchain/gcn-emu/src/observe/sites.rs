@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use gcn_isa::{Bank, Encoding, Field, Instruction, Traits, Waitcnt, op};
+use gcn_object::sort;
 
 use super::effects::{Effects, Kind, Reach};
 use super::waits::Stream;
@@ -112,7 +113,7 @@ impl Sites {
     pub(super) fn profile(&self, job: &Job<'_>, counts: &[Counts]) -> Profile {
         let mut ids: Vec<_> =
             (0..).zip(counts).filter(|(_, counts)| counts.executions > 0).collect();
-        ids.sort_by_key(|&(id, _)| self[id].line.address);
+        sort::by_key(&mut ids, |&(id, _)| self[id].line.address);
         Profile {
             instructions: ids
                 .into_iter()

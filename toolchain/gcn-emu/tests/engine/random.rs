@@ -44,8 +44,10 @@ impl Random {
             };
             new.set_field(field, value & bits.max());
         }
-        let decoded =
-            Instruction::decode(target, &[&new.encode()[..], &self.dword().to_le_bytes()].concat())?;
+        let decoded = Instruction::decode(
+            target,
+            &[&new.encode()[..], &self.dword().to_le_bytes()].concat(),
+        )?;
         let fits = |register: gcn_isa::Register| {
             register.end() <= 16 || !matches!(register.bank(), Bank::Vgpr | Bank::Agpr)
         };

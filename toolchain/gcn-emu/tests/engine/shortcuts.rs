@@ -85,9 +85,10 @@ fn a_read_of_lds_is_remembered_however_many_follow() {
 #[test]
 fn final_additions_to_a_row_of_counters_all_arrive() {
     // The last wave's counters straddle the end of the page for which sums are saved up.
-    let mut test = Test::new("v_lshlrev_b32 v2, 2, v0; global_atomic_add v2, v0, s[20:21] offset:3200")
-        .grid(256 * 500, 256)
-        .data([1; 1056]);
+    let mut test =
+        Test::new("v_lshlrev_b32 v2, 2, v0; global_atomic_add v2, v0, s[20:21] offset:3200")
+            .grid(256 * 500, 256)
+            .data([1; 1056]);
     test.options.threads = 3.try_into().ok();
     test.gives(|i| 1 + 500 * i.saturating_sub(800));
 }
@@ -96,7 +97,9 @@ fn final_additions_to_a_row_of_counters_all_arrive() {
 #[test]
 fn dwords_of_lds_agree_with_single_lanes() {
     let addresses = ["v_mov_b32 v2, v1", "v_and_b32 v2, 60, v1", "v_and_b32 v2, 0xc0, v1"];
-    for (target, address) in [Target::Gfx803, Target::Gfx900].into_iter().flat_map(|t| addresses.map(|a| (t, a))) {
+    for (target, address) in
+        [Target::Gfx803, Target::Gfx900].into_iter().flat_map(|t| addresses.map(|a| (t, a)))
+    {
         for (read, distance) in [
             ("ds_read_b32 v5, v2 offset:8", 2),
             ("ds_read2_b32 v[4:5], v2 offset0:9 offset1:3", 3),
@@ -107,10 +110,12 @@ fn dwords_of_lds_agree_with_single_lanes() {
                 {address}; s_nop 0; {read}; s_waitcnt 0; v_lshrrev_b32 v2, 2, v2; v_xor_b32 v5, v5, v2; put v5"
             ))
             .on(target);
-            let first = |i: u32| [i, i % 16, i & 48][addresses.iter().position(|&a| a == address).unwrap()];
+            let first =
+                |i: u32| [i, i % 16, i & 48][addresses.iter().position(|&a| a == address).unwrap()];
             let expected = |i| first(i) ^ (first(i) + distance);
             test.gives(expected);
-            test.with("s_nop 0", "s_bitset0_b64 exec, 7").gives(|i| if i == 7 { 0 } else { expected(i) });
+            test.with("s_nop 0", "s_bitset0_b64 exec, 7")
+                .gives(|i| if i == 7 { 0 } else { expected(i) });
         }
     }
 }
