@@ -35,9 +35,7 @@ pub(crate) struct Asm {
 impl Asm {
     pub(crate) fn execute(&self, console: Console) -> Result {
         output::check_binary(&self.output, console.json)?;
-        if output::same(&self.input.file, &self.output) {
-            return Err(Failure::usage("the output would replace the source; choose another `-o`"));
-        }
+        self.input.keep_from(&self.output)?;
         let options = self.input.options(self.format)?;
         let source = self.input.read()?;
         if CodeObject::is_binary(&source) {

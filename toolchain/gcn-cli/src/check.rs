@@ -29,7 +29,7 @@ pub(crate) struct Check {
 
 impl Check {
     pub(crate) fn execute(&self, console: Console) -> Result {
-        let diagnostics = self.diagnose()?;
+        let diagnostics = self.diagnose(console)?;
         console.diagnostics(&self.input.name(), &diagnostics);
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         let result = || {
@@ -43,17 +43,18 @@ impl Check {
         if errors > 0 { Err(Failure::Reported) } else { printed }
     }
 
-    fn diagnose(&self) -> Result<Vec<Diagnostic>> {
+    fn diagnose(&self, console: Console) -> Result<Vec<Diagnostic>> {
         let Self { format, input } = self;
         let options = input.options(*format)?;
         let bytes = input.read()?;
         Ok(if !input::is_binary(&bytes) {
             text::assemble(input.source(bytes), &options).diagnostics
         } else if options.raw && !CodeObject::is_binary(&bytes) {
-            let id = input::raw_target(input.target)?;
+            let id = input::with_modes(input::raw_target(input.target)?, &options);
             verify::verify_raw(&input.name(), id, &bytes, options.levels)
         } else {
-            let object = input::parse(&input.file, &bytes, options.target)?;
+            let mut object = input.binary(&bytes, &options, console)?;
+            object.id = input::with_modes(object.id, &options);
             verify::verify_binary(&input.name(), &object, options.levels)
         })
     }

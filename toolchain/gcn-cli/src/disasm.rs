@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use gcn_asm::disasm;
+use gcn_object::CodeObject;
 use serde_json::json;
 
 use crate::console::Console;
@@ -52,7 +53,7 @@ impl Disasm {
                 let target = object.target();
                 Ok((target, "raw", disasm::raw(target, &input::code_section(&object))))
             }
-            (Err(_), Some(Form::Raw)) => {
+            (Err(_), Some(Form::Raw)) if !CodeObject::is_binary(bytes) => {
                 let target = input::raw_target(self.target)?.target;
                 Ok((target, "raw", disasm::raw(target, bytes)))
             }

@@ -6,11 +6,11 @@ use clap::Args;
 use gcn_asm::text::Options;
 use gcn_asm::verify::Levels;
 use gcn_check::Rules;
-use gcn_object::{Argument, ArgumentKind, CodeObject, Kernel, Limit, Resources};
+use gcn_object::{CodeObject, Kernel, Limit, Resources};
 use serde_json::{Value, json};
 
+use crate::arguments;
 use crate::console::Console;
-use crate::convert;
 use crate::failure::Result;
 use crate::input::Input;
 use crate::options::{self, Form};
@@ -91,8 +91,8 @@ fn write_kernel(out: &mut dyn Write, object: &CodeObject, kernel: &Kernel) -> io
     ] {
         writeln!(out, "  {label:<10} {text}")?;
     }
-    write_arguments(out, kernel)?;
-    if kernel.original.is_some() { convert::write_host(out, kernel) } else { Ok(()) }
+    arguments::write(out, kernel)?;
+    if kernel.original.is_some() { arguments::write_host(out, kernel) } else { Ok(()) }
 }
 
 fn occupancy(object: &CodeObject, kernel: &Kernel, resources: Resources) -> String {
@@ -105,33 +105,12 @@ fn occupancy(object: &CodeObject, kernel: &Kernel, resources: Resources) -> Stri
     }
 }
 
-/// The declared arguments are numbered as `gcn run` numbers them.
-fn write_arguments(out: &mut dyn Write, kernel: &Kernel) -> io::Result<()> {
-    if !kernel.launch_arguments().is_empty() {
-        writeln!(out, "{:>8} {:>7} {:>5}", "number", "offset", "size")?;
-    }
-    let mut numbers = 1..;
-    for argument in kernel.launch_arguments() {
-        let number = if argument.is_hidden() { None } else { numbers.next() };
-        let number = number.map_or(String::new(), |number: u32| number.to_string());
-        let text = argument.to_string();
-        writeln!(
-            out,
-            "{number:>8} {:>7} {:>5}  {}",
-            argument.offset,
-            argument.size,
-            text.escape_debug()
-        )?;
-    }
-    Ok(())
-}
-
 fn kernel_json(object: &CodeObject, kernel: &Kernel) -> Value {
     let resources = kernel.resources(object.target());
     let entry = kernel.header.entry_registers(object.target()).into_iter();
     let entry = entry.map(|(what, at)| json!({ "value": what.name(), "register": at.to_string() }));
     let hidden = kernel.launch_arguments().iter().filter(|argument| argument.is_hidden());
-    let parameters = kernel.parameters().map(argument_json).collect::<Value>();
+    let parameters = kernel.parameters().map(arguments::json).collect::<Value>();
     json!({
         "name": kernel.name,
         "code_size": kernel.code_size,
@@ -149,23 +128,6 @@ fn kernel_json(object: &CodeObject, kernel: &Kernel) -> Value {
         "entry_registers": entry.collect::<Value>(),
         "kernarg_size": kernel.kernarg_size,
         "arguments": (!kernel.arguments_unknown).then_some(parameters),
-        "hidden_arguments": hidden.map(argument_json).collect::<Value>(),
-    })
-}
-
-pub(crate) fn argument_json(argument: &Argument) -> Value {
-    let kind = match argument.kind {
-        ArgumentKind::Value(_) | ArgumentKind::Indirect { .. } => "value",
-        ArgumentKind::Buffer { .. } => "buffer",
-        ArgumentKind::Local(_) => "local",
-        ArgumentKind::Hidden(hidden) => hidden.name(),
-        ArgumentKind::Handle(kind) => kind.name(),
-    };
-    json!({
-        "name": argument.name,
-        "kind": kind,
-        "declaration": argument.to_string(),
-        "offset": argument.offset,
-        "size": argument.size,
+        "hidden_arguments": hidden.map(arguments::json).collect::<Value>(),
     })
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use gcn_asm::Severity;
 use gcn_asm::text::{self, AltMacro, Dialect, Line, Options, Output, Source};
 use gcn_asm::verify::Levels;
 use gcn_check::{Insert, Rules};
@@ -12,8 +13,8 @@ use gcn_object::{CodeObject, DriverBuild, Feature, SectionKind, TargetId};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::files;
 use crate::options::{self, Form, Gpu};
+use crate::{files, output};
 
 /// The largest source or binary, in bytes.
 pub(crate) const MOST_BYTES: u64 = 256 << 20;
@@ -95,6 +96,10 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    pub(crate) fn was_source(&self) -> bool {
+        self.origin.is_some()
+    }
+
     /// The source lines around a kernel, by their offset from its entry.
     pub(crate) fn source_map(&self, kernel: &str) -> Option<SourceMap> {
         let (object, lines) = self.origin.as_ref()?;
@@ -117,7 +122,7 @@ impl Input {
         files::read(&self.file, MOST_BYTES)
     }
 
-    pub(crate) fn processor(&self) -> Option<Target> {
+    fn processor(&self) -> Option<Target> {
         self.target.map(|gpu| gpu.id.target)
     }
 
@@ -126,7 +131,7 @@ impl Input {
     }
 
     /// A rule that is named wins over `all`, in whichever order they stand.
-    pub(crate) fn levels(&self) -> Levels {
+    fn levels(&self) -> Levels {
         let allowed = self.allow.iter().map(|&rules| (rules, true));
         let mut choices: Vec<_> =
             allowed.chain(self.deny.iter().map(|&rules| (rules, false))).collect();
@@ -177,6 +182,14 @@ impl Input {
         })
     }
 
+    /// Refuses to put a binary in the place of its source.
+    pub(crate) fn keep_from(&self, output: &Path) -> Result {
+        if output::same(&self.file, output) {
+            return Err(Failure::usage("the output would replace the source; choose another `-o`"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn source(&self, bytes: Vec<u8>) -> Source {
         Source::new(self.name(), self.file.parent().unwrap_or(Path::new("")), bytes)
     }
@@ -195,16 +208,58 @@ impl Input {
 
     /// The file as a code object. If it is source, it is assembled with `options`.
     pub(crate) fn load(&self, options: &Options, console: Console) -> Result<Loaded> {
-        let (bytes, target, origin) = match self.read()? {
-            bytes if is_binary(&bytes) => (bytes, self.processor(), None),
-            source => {
-                let Output { bytes, id, object, lines, .. } =
-                    self.assemble(source, options, console)?;
-                (bytes, Some(id.target), object.zip(Some(lines)))
-            }
-        };
-        Ok(Loaded { object: parse(&self.file, &bytes, target)?, bytes, origin })
+        let bytes = self.read()?;
+        if is_binary(&bytes) {
+            return Ok(Loaded {
+                object: self.binary(&bytes, options, console)?,
+                bytes,
+                origin: None,
+            });
+        }
+        let Output { bytes, id, object, lines, .. } = self.assemble(bytes, options, console)?;
+        let origin = object.zip(Some(lines));
+        Ok(Loaded { object: parse(&self.file, &bytes, Some(id.target))?, bytes, origin })
     }
+
+    /// Reads a binary, and reports the options that it contradicts or leaves without effect.
+    pub(crate) fn binary(
+        &self,
+        bytes: &[u8],
+        options: &Options,
+        console: Console,
+    ) -> Result<CodeObject> {
+        let (name, object) = (self.name(), parse(&self.file, bytes, options.target)?);
+        let wanted = with_modes(object.target().into(), options);
+        if object.format.is_hsa() && object.id.check_runs_on(wanted).is_err() {
+            return Err(built_for(&name, object.id, wanted));
+        }
+        for (option, is_given) in [
+            ("--format", options.format.is_some_and(|format| format != object.format)),
+            ("--define", !self.defines.is_empty()),
+            ("--insert", !self.insert.is_empty()),
+        ] {
+            if is_given {
+                let message = format!(
+                    "`{option}` has no effect, since `{name}` is already assembled, as {}",
+                    object.format
+                );
+                console.say(Severity::Warning, &name, message);
+            }
+        }
+        Ok(object)
+    }
+}
+
+/// The id, with XNACK and SRAM ECC as the options set them.
+pub(crate) fn with_modes(id: TargetId, options: &Options) -> TargetId {
+    let xnack = options.xnack.map_or(id.xnack, Feature::from);
+    TargetId::new(id.target, xnack, options.sram_ecc.map_or(id.sram_ecc, Feature::from))
+}
+
+fn built_for(name: &str, found: TargetId, wanted: TargetId) -> Failure {
+    Failure::fault(format!(
+        "`{name}` is for {found}, not for {wanted}; only assembling its source again changes that"
+    ))
 }
 
 /// Whether a file is no source.
@@ -214,13 +269,19 @@ pub(crate) fn is_binary(bytes: &[u8]) -> bool {
 
 pub(crate) fn parse(path: &Path, bytes: &[u8], target: Option<Target>) -> Result<CodeObject> {
     let name = files::name(path);
-    CodeObject::read(bytes, target).map_err(|error| match CodeObject::is_binary(bytes) {
-        true => Failure::fault(format!("`{name}`: {error}")),
-        false => Failure::fault(format!(
+    match (CodeObject::read(bytes, target), target) {
+        (Ok(object), Some(target)) if object.target() != target => {
+            Err(built_for(&name, object.id, target.into()))
+        }
+        (Ok(object), _) => Ok(object),
+        (Err(error), _) if CodeObject::is_binary(bytes) => {
+            Err(Failure::fault(format!("`{name}`: {error}")))
+        }
+        (Err(_), _) => Err(Failure::fault(format!(
             "`{name}` is neither a code object nor a source in UTF-8; \
              to check or disassemble bare code, add `--format raw --target T`"
-        )),
-    })
+        ))),
+    }
 }
 
 /// The processor of raw code, which only the user knows.

@@ -2,6 +2,7 @@
 //!
 //! `gcn --help` and `docs/command.md` describe it.
 
+mod arguments;
 mod asm;
 mod check;
 mod console;

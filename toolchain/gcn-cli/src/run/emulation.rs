@@ -9,7 +9,8 @@ use gcn_emu::WaveId;
 use gcn_runtime::{Device, Emulator};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::{Axes, number};
+use super::number;
+use super::shape::{Axes, Shape};
 use crate::failure::{Failure, Result};
 use crate::render::count;
 
@@ -58,8 +59,9 @@ impl Emulation {
     }
 
     /// Refuses to trace a wave that will not exist.
-    pub(super) fn check_trace(&self, grid: [u32; 3], workgroup: [u32; 3]) -> Result {
+    pub(super) fn check_trace(&self, shape: &Shape) -> Result {
         let Some(traced) = self.trace else { return Ok(()) };
+        let (grid, workgroup) = (shape.work_items, shape.workgroup);
         let groups: [u32; 3] = std::array::from_fn(|axis| grid[axis].div_ceil(workgroup[axis]));
         let waves = workgroup.into_iter().fold(1, u32::saturating_mul).div_ceil(64);
         let is_inside = traced.workgroup.into_iter().zip(groups).all(|(id, groups)| id < groups);

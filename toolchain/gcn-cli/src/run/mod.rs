@@ -7,20 +7,22 @@ mod npy;
 mod number;
 mod passed;
 mod print;
+mod shape;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use gcn_asm::Severity;
 use gcn_asm::text::Options;
-use gcn_object::Kernel;
-use gcn_runtime::{Device, Extent, Grid, Launch, Module};
+use gcn_object::{CodeObject, Kernel};
+use gcn_runtime::{Device, Grid, Launch, Module};
 use serde_json::{Value, json};
 
 use self::argument::Argument;
 use self::emulation::{Emulation, Progress};
 use self::passed::Passed;
 use self::print::Print;
+use self::shape::ShapeOptions;
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Loaded};
@@ -45,23 +47,16 @@ Examples:
       --arg f32=2.5 --arg in=x.bin --arg inout=y.bin
   gcn run gemm.s --kernel gemm --grid 64,64 --workgroup 16,16 --checked \\
       --arg in=a.npy --arg in=b.npy --arg out=c.npy:64x64xf32 --arg u32=64
-  gcn run ids.s --kernel ids --grid 256 --workgroup 128 --arg zero=1024 --print 1:u32 --trace=1:0";
+  gcn run ids.s --grid 256 --workgroup 128 --arg zero=1024 --print 1:u32 --trace=1:0";
 
 #[derive(Args, Debug)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Run {
-    /// The kernel to run
+    /// The kernel to run [default: the only one]
     #[arg(long, value_name = "NAME")]
-    kernel: String,
-    /// The work-items in all, which are rounded up to whole workgroups
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = |text: &str| Axes::parse(text, 1))]
-    grid: Axes,
-    /// The work-items in a workgroup
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = |text: &str| Axes::parse(text, 1))]
-    workgroup: Axes,
-    /// The global offset
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = |text: &str| Axes::parse(text, 0))]
-    offset: Option<Axes>,
+    kernel: Option<String>,
+    #[command(flatten)]
+    shape: ShapeOptions,
     /// The kernel's next argument; see below
     #[arg(long = "arg", value_name = "KIND=VALUE")]
     arguments: Vec<Argument>,
@@ -80,36 +75,14 @@ pub(crate) struct Run {
     emulation: Emulation,
 }
 
-/// One to three numbers, x first.
-#[derive(Clone, Debug)]
-struct Axes(Vec<u32>);
-
-impl Axes {
-    fn parse(text: &str, least: u64) -> std::result::Result<Self, String> {
-        let parse = |text| number::bounded(text, "number", least..=u32::MAX.into());
-        let numbers = text.split(',').map(|text| parse(text).map(|number| number as u32));
-        match numbers.collect::<std::result::Result<Vec<_>, _>>()? {
-            numbers if numbers.len() > 3 => Err("there are at most three dimensions".to_owned()),
-            numbers => Ok(Self(numbers)),
-        }
-    }
-
-    fn or(&self, missing: u32) -> [u32; 3] {
-        std::array::from_fn(|axis| *self.0.get(axis).unwrap_or(&missing))
-    }
-
-    fn extent(&self) -> Extent {
-        let [x, y, z] = self.or(1).map(|number| number as usize);
-        [x.into(), [x, y].into(), [x, y, z].into()][self.0.len() - 1]
-    }
-}
-
 impl Run {
     pub(crate) fn execute(&self, console: Console) -> Result {
         self.check_usage(console)?;
         let options = Options { lines: true, ..self.input.options(self.format)? };
         let loaded = self.input.load(&options, console)?;
-        let kernel = loaded.object.kernel(&self.kernel)?;
+        let kernel = self.kernel_in(&loaded.object)?;
+        let shape = self.shape.of(kernel)?;
+        self.emulation.check_trace(&shape)?;
         let printed = self.print.iter().map(|print| print.find(kernel, &self.arguments));
         let printed = printed.collect::<Result<Vec<_>>>()?;
         self.destinations().try_for_each(|path| output::probe(path))?;
@@ -117,7 +90,10 @@ impl Run {
         let progress = Progress::new(&self.emulation);
         let device = self.open(&loaded, &progress)?;
         let passed = self.pass(kernel, &device, console)?;
-        let finished = self.launch(&loaded, &device, &passed, console);
+        if let Some(rounding) = shape.rounding() {
+            console.say(Severity::Warning, &self.input.name(), rounding);
+        }
+        let finished = launch(&loaded, &kernel.name, &device, shape.grid, &passed);
         drop(progress);
         let (launch, seconds) =
             finished.map_err(|error| fault::report(error, &self.input.name(), console))?;
@@ -138,12 +114,25 @@ impl Run {
             result
         };
         if !console.json && !console.is_short() {
-            console.messages([self.summary(&device, &launch, seconds)]);
+            console.messages([summary(&kernel.name, &device, &launch, seconds)]);
         }
         console.result(result, |out| {
             tables.iter().try_for_each(|table| table.write(out))?;
             launch.profile().map_or(Ok(()), |profile| writeln!(out, "{profile}"))
         })
+    }
+
+    fn kernel_in<'a>(&self, object: &'a CodeObject) -> Result<&'a Kernel> {
+        match (&self.kernel, &object.kernels[..]) {
+            (Some(name), _) => Ok(object.kernel(name)?),
+            (None, [only]) => Ok(only),
+            (None, []) => Err(Failure::fault(format!("`{}` has no kernel", self.input.name()))),
+            (None, all) => Err(Failure::usage(format!(
+                "`{}` has {} kernels, which `gcn info` lists; choose one with `--kernel`",
+                self.input.name(),
+                all.len()
+            ))),
+        }
     }
 
     fn destinations(&self) -> impl Iterator<Item = &PathBuf> {
@@ -168,7 +157,7 @@ impl Run {
                 )));
             }
         }
-        self.emulation.check_trace(self.grid.or(1), self.workgroup.or(1))
+        Ok(())
     }
 
     fn open(&self, loaded: &Loaded, progress: &Progress) -> Result<Device> {
@@ -188,49 +177,39 @@ impl Run {
             let parameter = parameters.next();
             let passed = Passed::new(argument, parameter, device)?;
             if let Some(doubt) = parameter.and_then(|parameter| passed.doubt(parameter)) {
-                let message = format!("argument {number} of `{}` {doubt}", self.kernel);
+                let message = format!("argument {number} of `{}` {doubt}", kernel.name);
                 console.say(Severity::Warning, &self.input.name(), message);
             }
             Ok(passed)
         };
         (1..).zip(&self.arguments).map(pass).collect()
     }
+}
 
-    /// Runs the kernel to its end, and gives the seconds that it took.
-    fn launch(
-        &self,
-        loaded: &Loaded,
-        device: &Device,
-        passed: &[Passed],
-        console: Console,
-    ) -> gcn_runtime::Result<(Launch, f64)> {
-        let mut grid = Grid::covering(self.grid.extent()).workgroup(self.workgroup.extent());
-        if let Some(offset) = &self.offset {
-            grid = grid.offset(offset.extent());
-        }
-        let mut sizes = self.grid.or(1).into_iter().zip(self.workgroup.or(1));
-        if let Some((size, group)) = sizes.find(|(size, group)| size % group != 0) {
-            let whole = u64::from(size).next_multiple_of(group.into());
-            let message = format!("the grid of {size} is rounded up to {whole}, whole workgroups");
-            console.say(Severity::Warning, &self.input.name(), message);
-        }
-        let lines = || loaded.source_map(&self.kernel).unwrap_or_default();
-        let arguments: Vec<_> = passed.iter().map(Passed::arg).collect();
-        // SAFETY: running a kernel of the user's choice is this command's purpose. The user
-        // vouches for it as for any program that they start; on the emulator nothing can go wrong.
-        let launch = unsafe {
-            let module = Module::load(device, &loaded.bytes)?;
-            module.kernel_with_lines(&self.kernel, &lines)?.launch(grid, &arguments)?
-        };
-        let seconds = launch.wait()?.as_secs_f64();
-        Ok((launch, seconds))
-    }
+/// Runs the kernel to its end, and gives the seconds that it took.
+fn launch(
+    loaded: &Loaded,
+    name: &str,
+    device: &Device,
+    grid: Grid,
+    passed: &[Passed],
+) -> gcn_runtime::Result<(Launch, f64)> {
+    let lines = || loaded.source_map(name).unwrap_or_default();
+    let arguments: Vec<_> = passed.iter().map(Passed::arg).collect();
+    // SAFETY: running a kernel of the user's choice is this command's purpose. The user
+    // vouches for it as for any program that they start; on the emulator nothing can go wrong.
+    let launch = unsafe {
+        let module = Module::load(device, &loaded.bytes)?;
+        module.kernel_with_lines(name, &lines)?.launch(grid, &arguments)?
+    };
+    let seconds = launch.wait()?.as_secs_f64();
+    Ok((launch, seconds))
+}
 
-    fn summary(&self, device: &Device, launch: &Launch, seconds: f64) -> String {
-        let instructions = launch.instructions().map(|total| count(total, "wave instruction"));
-        let instructions = instructions.map_or(String::new(), |text| format!(", {text}"));
-        format!("ran {} on {device} in {:.3} ms{instructions}", self.kernel, seconds * 1e3)
-    }
+fn summary(name: &str, device: &Device, launch: &Launch, seconds: f64) -> String {
+    let instructions = launch.instructions().map(|total| count(total, "wave instruction"));
+    let instructions = instructions.map_or(String::new(), |text| format!(", {text}"));
+    format!("ran {name} on {device} in {:.3} ms{instructions}", seconds * 1e3)
 }
 
 fn profile_json(profile: &gcn_emu::Profile) -> Value {

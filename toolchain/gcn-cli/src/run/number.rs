@@ -62,7 +62,7 @@ fn whole(scalar: Scalar, text: &str) -> Result<u64, String> {
 fn float(scalar: Scalar, text: &str) -> Result<u64, String> {
     let text = text.trim();
     let invalid = |_| format!("`{text}` is not a number such as 2.5, -1e-3, inf or nan");
-    // Each width is read from the text, since going through a wider one would round twice.
+    // An `f32` is read from the text, since going through an `f64` could round it twice.
     let bits = match scalar {
         Scalar::F16 => f16::from_f64(text.parse().map_err(invalid)?).to_bits().into(),
         Scalar::F32 => text.parse::<f32>().map_err(invalid)?.to_bits().into(),
@@ -85,7 +85,7 @@ pub(super) fn bits(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
-/// The shortest text that reads back as the same number.
+/// A short text that reads back as the same number.
 pub(super) fn text(scalar: Scalar, bits: u64) -> String {
     let spare = 64 - 8 * scalar.size();
     match scalar {

@@ -96,3 +96,40 @@ fn a_damaged_binary_is_a_fault_of_the_input() {
     folder.refuses(1, "asm whole -o out", "gcn convert");
     assert!(!folder.path("out").exists());
 }
+
+#[test]
+fn a_binary_is_held_against_the_options() {
+    let folder = Folder::new();
+    folder.ok("asm scale.s -o off.co --xnack off");
+    for command in ["info", "check", "disasm", "disasm --format raw", "convert --format hsa -o out"]
+    {
+        let line = format!("{command} off.co --target gfx906");
+        folder.refuses(1, &line, "is for gfx900:xnack-, not for gfx906");
+    }
+    folder.refuses(1, "convert off.co --format hsa_v5 --xnack on -o out", "not for gfx900:xnack+");
+    assert_eq!(folder.ok("check off.co --target vega10 --xnack off --format hsa").errors, "");
+    for option in ["--format amdcl2", "--insert waits", "-D N=1"] {
+        assert_contains(&folder.ok(&format!("check off.co {option}")).errors, "has no effect");
+    }
+}
+
+#[test]
+fn convert_fixes_a_mode_that_the_file_leaves_open() {
+    let folder = Folder::new();
+    folder.ok("asm scale.s -o any.co");
+    for format in ["hsa_v3", "hsa_v4"] {
+        let converted = folder.ok(&format!("convert any.co --format {format} --xnack on -o -"));
+        folder.write("on.co", converted.bytes);
+        assert_eq!(folder.ok("info on.co --json").json()["target_id"], "gfx900:xnack+");
+    }
+    assert_contains(&String::from_utf8_lossy(&folder.read("on.co")), "amdhsa--gfx900:xnack+");
+}
+
+#[test]
+fn convert_replaces_a_binary_but_never_a_source() {
+    let folder = Folder::new();
+    folder.refuses(2, "convert scale.s --format amdcl2 -o scale.s", "would replace the source");
+    folder.ok("asm scale.s -o scale.co");
+    folder.ok("convert scale.co --format amdcl2 -o scale.co");
+    assert_eq!(folder.ok("info scale.co --json").json()["format"], "amdcl2");
+}

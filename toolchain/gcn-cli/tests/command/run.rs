@@ -36,6 +36,21 @@ fn buffers_come_from_files_and_go_to_files() {
 }
 
 #[test]
+fn the_only_kernel_and_its_required_workgroup_go_without_saying() {
+    let folder = folder();
+    let run = format!("run scale.s --grid 100 {ARGUMENTS}");
+    folder.refuses(2, &run, "add `--workgroup`");
+    let required = "    .reqd_workgroup_size: [64, 1, 1]\n    .args:";
+    folder.write("scale.s", SCALE.replace("    .args:", required));
+    assert_contains(&folder.ok(&run).errors, "rounded up to 128");
+    assert_eq!(folder.read("y"), ramp(128, 2.5));
+    let other = SCALE.replace("scale", "other");
+    folder.write("scale.s", format!("{SCALE}{}", &other[other.find(".text").unwrap()..]));
+    folder.refuses(2, &run, "has 2 kernels");
+    folder.refuses(2, "run scale.s --grid 16x16", "put commas between axes");
+}
+
+#[test]
 fn large_and_empty_buffers_arrive_whole() {
     let folder = folder();
     let mut large: Vec<_> = (0..2_500_001_u32).map(|index| (index % 251) as u8).collect();
