@@ -1,6 +1,9 @@
 //! `kernel::emulate`: runs every binary on host slices, and compares the results.
 
+use std::sync::Once;
+
 use bytemuck::Pod;
+use gcn_emu::{Listener, StandardError};
 
 use crate::arg::Given;
 use crate::buffer::{View, Viewable};
@@ -60,7 +63,14 @@ type Outputs = Vec<Vec<u8>>;
 /// Runs every binary with all checks on. The slices change only if all succeed and agree.
 pub fn emulate(kernel: &Kernel, grid: Grid, args: &mut [HostArg<'_>]) -> Result<()> {
     let mut first = None;
-    for (binary, device) in kernel.binaries.iter().zip(kernel.emulators()) {
+    for binary in kernel.binaries {
+        // Each binary prints its own `dbg!`s, which would otherwise look like those of one run.
+        let (heading, once) = (format!("`{}` for {binary}:", kernel.name), Once::new());
+        let print = move |text: &str| {
+            once.call_once(|| StandardError.print(&heading));
+            StandardError.print(text);
+        };
+        let device = binary.emulator().on_print(print).build();
         let outputs = run(kernel, &device, grid, args).map_err(|error| error.within(binary))?;
         let Some((reference, expected)) = &first else {
             first = Some((binary, outputs));

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use gcn_emu::{Options, Rule, WaveId};
-use gcn_object::Header;
+use gcn_object::{Header, Kernel};
 
 use crate::backend::emulator::{self, Callbacks};
 use crate::error::list;
@@ -115,12 +115,6 @@ impl Emulator {
         self
     }
 
-    /// Sets all of the emulator's own options at once.
-    #[doc(hidden)]
-    pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
-    }
-
     /// Makes the device.
     pub fn build(self) -> Device {
         let Self { target, format, options, callbacks } = self;
@@ -135,7 +129,7 @@ impl Emulator {
             driver: concat!("gcn-emu ", env!("CARGO_PKG_VERSION")).to_owned(),
             id: target.into(),
             formats,
-            max_workgroup: 1024,
+            max_workgroup: Kernel::MAX_WORKGROUP as usize,
             lds: Header::max_lds(target),
             has_gds: true,
             locals_follow_lds: true,

@@ -160,7 +160,7 @@ impl Grid {
         } else if total > limits.kernel_workgroup {
             format!(
                 "is over the kernel's limit of {} work-items; \
-                 a `workgroup_size` in its header raises the limit",
+                 in `gcn_kernel!`, `max_workgroup_size` raises the limit",
                 limits.kernel_workgroup
             )
         } else {

@@ -150,8 +150,7 @@ impl Info {
             additions.push(format!("`{target}` to `targets`"));
         }
         let has_format = kernel.binaries.iter().any(|own| self.formats.contains(&own.format));
-        let inline = |format: &&Format| !matches!(format, Format::Catalyst | Format::CloverOld);
-        let fix = match self.formats.iter().find(inline) {
+        let fix = match self.formats.iter().find(|format| format.header_kind().is_some()) {
             None => {
                 "its driver takes only files with a header of their own, through `Module`".into()
             }

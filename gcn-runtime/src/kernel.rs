@@ -33,8 +33,7 @@ impl Kernel {
     /// One emulator for each binary, in the same order, with all checks on. Each takes only the
     /// format of its binary, so that a loop over them tests every binary.
     pub fn emulators(&self) -> Vec<Device> {
-        let emulator = |binary: &Binary| Emulator::new(binary.target).format(binary.format);
-        self.binaries.iter().map(|binary| emulator(binary).checked(true).build()).collect()
+        self.binaries.iter().map(|binary| binary.emulator().build()).collect()
     }
 }
 
@@ -129,6 +128,11 @@ impl Binary {
     /// The registers and memory that it takes.
     pub const fn resources(&self) -> Resources {
         self.resources
+    }
+
+    /// A checking emulator that takes only this binary.
+    pub(crate) fn emulator(&self) -> Emulator {
+        Emulator::new(self.target).format(self.format).checked(true)
     }
 }
 

@@ -1,6 +1,6 @@
 use gcn_runtime::{ErrorKind, Grid};
 
-use crate::{collide, count};
+use crate::{again, collide, count};
 
 #[test]
 fn results_reach_the_host_when_the_binaries_agree() {
@@ -33,4 +33,14 @@ fn a_fault_names_its_rule_element_and_line() {
 #[test]
 fn all_checks_are_on() {
     assert_eq!(collide::emulate(Grid::groups(2), &mut [0]).unwrap_err().rule(), Some("race"));
+}
+
+#[test]
+fn what_dbg_prints_stands_under_its_binary() {
+    let Some(printed) = again("what_dbg_prints") else {
+        return count::emulate(Grid::groups(1), 0, &mut [0; 64]).unwrap();
+    };
+    let lines: Vec<_> = printed.lines().collect();
+    assert_eq!((lines.len(), lines[6]), (8, "`count` for gfx900 amdcl2:"), "{printed}");
+    assert!(lines[7].contains("extra"), "{printed}");
 }

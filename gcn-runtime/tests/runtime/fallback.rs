@@ -1,19 +1,11 @@
-use std::env;
-use std::process::Command;
-
 use gcn_runtime::{Device, ErrorKind};
 
-use crate::count;
+use crate::{again, count};
 
-/// It runs itself again, so that it finds no driver whatever the machine has.
 #[test]
 fn without_any_library_the_emulator_is_chosen() {
-    if env::var_os("GCN_ROCR_LIBRARY").is_none_or(|library| library != "absent") {
-        let mut again = Command::new(env::current_exe().unwrap());
-        again.arg("fallback::").env("GCN_ROCR_LIBRARY", "absent").env_remove("GCN_DEVICE");
-        let output = again.output().unwrap();
-        let text = String::from_utf8_lossy(&output.stdout);
-        return assert!(text.contains("1 passed"), "{text}");
+    if again("fallback::").is_some() {
+        return;
     }
     assert!(Device::best_for(count::KERNEL).unwrap().is_emulator());
     let error = Device::gpu().unwrap_err();

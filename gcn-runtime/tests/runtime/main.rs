@@ -6,6 +6,9 @@ mod emulator;
 #[cfg(not(feature = "opencl"))]
 mod fallback;
 
+use std::env;
+use std::process::Command;
+
 use gcn_runtime::gcn_kernel;
 
 gcn_kernel! {
@@ -41,6 +44,20 @@ gcn_kernel! {
         global_store_dword zero, id, base
         s_endpgm
     }
+}
+
+/// Runs one test in a process that finds no driver, and gives its standard error. In that process
+/// it gives `None`.
+fn again(test: &str) -> Option<String> {
+    if env::var_os("GCN_ROCR_LIBRARY").is_some_and(|library| library == "absent") {
+        return None;
+    }
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args([test, "--nocapture"]).env("GCN_ROCR_LIBRARY", "absent").env_remove("GCN_DEVICE");
+    let output = command.output().unwrap();
+    let [text, errors] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(text.contains("1 passed"), "{text}{errors}");
+    Some(errors)
 }
 
 #[test]

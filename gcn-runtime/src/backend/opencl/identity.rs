@@ -1,7 +1,7 @@
 //! Telling drivers and GPUs apart by the strings that OpenCL reports.
 
 use gcn_isa::TargetSet;
-use gcn_object::{CloverLayout, DriverBuild, Feature, TargetId};
+use gcn_object::{CloverLayout, DriverBuild, TargetId};
 
 use crate::{Format, Target};
 
@@ -132,13 +132,7 @@ impl Family {
 }
 
 fn amd_target(device: &str, family: Family) -> Option<TargetId> {
-    // An odd stepping is the chip before it with XNACK on.
-    let replaying = |target| Some(TargetId::new(target, Feature::On, Feature::Any));
     match device {
-        "gfx901" => replaying(Target::Gfx900),
-        "gfx903" => replaying(Target::Gfx902),
-        "gfx905" => replaying(Target::Gfx904),
-        "gfx907" => replaying(Target::Gfx906),
         // Orca's number for Hawaii is not LLVM's.
         "gfx702" if matches!(family, Family::Orca(_)) => Some(Target::Gfx701.into()),
         _ => device.parse().ok(),

@@ -2,6 +2,7 @@
 //! `hsa_ext_amd.h`.
 
 use std::ffi::{CStr, OsString, c_char, c_void};
+use std::mem::transmute;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -60,8 +61,20 @@ macro_rules! functions {
 
         impl Api {
             fn resolve(library: &'static Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the signatures are those of ROCr's headers, and the library stays loaded.
-                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
+                // One lookup for all types, since each of `get` is compiled anew by every user.
+                type Untyped = unsafe extern "C" fn();
+                let mut found = Vec::new();
+                for name in [$(stringify!($name)),*] {
+                    // SAFETY: each is a function, and the library stays loaded.
+                    found.push(*unsafe { library.get::<Untyped>(name.as_bytes()) }?);
+                }
+                let [$($name),*] = found[..] else { unreachable!("there is one for each name") };
+                // SAFETY: the signatures are those of ROCr's headers.
+                Ok(unsafe {
+                    Self {
+                        $($name: transmute::<Untyped, unsafe extern "C" fn($($parameter),*) $(-> $result)?>($name),)*
+                    }
+                })
             }
         }
     };

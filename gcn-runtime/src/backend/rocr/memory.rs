@@ -1,11 +1,11 @@
 //! Buffers in the GPU's memory.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::agent::{Block, Place};
 use super::api::{Api, call};
 use super::queue::{Queue, Retiring};
-use crate::backend::Memory;
+use crate::backend::{Memory, lock};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Allocation(Retiring<Block>);
@@ -52,7 +52,7 @@ unsafe fn copy(api: &Api, to: *mut u8, from: *const u8, size: usize) -> Result<(
     // ROCr does not pin host memory that it finds pinned. So if two copies share a page, the first
     // to finish takes it away from the other.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = lock(&ONE_AT_A_TIME);
     // SAFETY: the caller vouches for the ranges.
     unsafe { call!(api, hsa_memory_copy(to, from, size)) }
 }
