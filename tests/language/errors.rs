@@ -72,7 +72,10 @@ fn in_declarations_with_none_at_their_uses() {
             ),
             ("let t = tpyo; v_mov_b32 t, t", "tpyo: `tpyo` is not defined"),
             ("let p: sgpr[2]; s_mov_b32 p[2], 0", "p: index 2 is out of range for `p`"),
-            ("let p: sgpr[2]; s_mov_b32 p, 0", "p: expected 1 register, and `p` (s[12:13]) is 2"),
+            (
+                "let p: sgpr[2]; s_mov_b32 p, 0",
+                "p: expected 1 register, and `p` (s[12:13]) is 2\nhelp: did you mean `p[0]`",
+            ),
             ("{ let t: vgpr; } v_mov_b32 t, 0", "t: `t` is not defined"),
             ("let tile: lds[f32; 16385];", "tile: `tile` ends at byte 65540"),
             ("const A: u8 = 256; s_nop A s_nop A", "256: 256 does not fit `u8`"),
@@ -145,6 +148,10 @@ fn rust_that_is_written_by_habit() {
             ("if gfx == gfx900 { }", "gfx900: `gfx900` is not defined\nhelp: write `target =="),
             ("s_mov_b64 VCC, 0", "VCC: `VCC` is not defined\nhelp: a register's name is in lower"),
             ("v_mov_b32 v1, thread_id", "thread_id: `thread_id` is not defined\nhelp: the ids"),
+            (
+                "s_mov_b32 s0, local_size_x",
+                "local_size_x: `local_size_x` is not defined\nhelp: the workgroup's",
+            ),
             ("s_mov_b64 s[4..], 0", "s: this range has no end"),
         ],
     );
@@ -153,6 +160,11 @@ fn rust_that_is_written_by_habit() {
         block,
         &[
             (&kernel.replace("fn", "unsafe extern \"C\" fn"), "unsafe: a kernel is a plain `fn`"),
+            (&kernel.replace("k()", "k<const N: u32>()"), "<: a kernel cannot be generic"),
+            (
+                "use super::*;",
+                "use: expected `fn`, `const`, `macro` or `include`, found `use`\nhelp: Rust's",
+            ),
             (&kernel.repeat(2), "k: `k` is defined twice"),
         ],
     );

@@ -112,6 +112,11 @@ fn loops_and_conditions_run_at_assembly_time() {
             "s_mov_b32 s0, 2 / s_nop 0",
         ),
         ("for x in [2.5, -1.5].iter() { s_nop x.abs().ceil().powi(2) as u8 }", "s_nop 9 / s_nop 4"),
+        (
+            "for k in 1..3 { let angle = k as f64 * std::f64::consts::PI / 6.0; .float angle.sin(), angle.cos() }",
+            ".float 0.5, 0.8660254, 0.8660254, 0.5",
+        ),
+        (".float 3f32.exp2().log2(), 2f32.ln().exp(), 9f32.powf(0.5)", ".float 3.0, 2.0, 3.0"),
         ("s_nop LATER const LATER: u32 = 1 << 2;", "s_nop 4"),
     ]);
 }

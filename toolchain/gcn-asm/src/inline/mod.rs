@@ -13,6 +13,7 @@ mod ast;
 mod binary;
 mod checks;
 mod documentation;
+mod error;
 mod evaluate;
 mod expand;
 mod file;

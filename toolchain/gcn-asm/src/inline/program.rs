@@ -173,6 +173,10 @@ impl Program {
             diagnostic.help =
                 Some(format!("write {variable} first, on every path; a `let` gives it no value"));
         }
+        // A suggestion by number would lead away from the name.
+        if let Some(help) = diagnostic.help.as_mut().filter(|help| help.starts_with("did you")) {
+            rename(help);
+        }
         rename(&mut diagnostic.message);
         diagnostic.notes.iter_mut().for_each(|note| rename(&mut note.message));
     }

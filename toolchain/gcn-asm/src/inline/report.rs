@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use gcn_isa::Target;
-use gcn_object::Format;
+use gcn_object::{Format, sort};
 
 use super::limits::MESSAGES;
 use super::output::Message;
@@ -78,9 +78,9 @@ impl Report {
 
     /// `all` lists the kernel's binaries.
     pub(super) fn finish(mut self, context: Context<'_>, all: &[Pair]) -> Vec<Message> {
-        self.entries.sort_by_key(|entry| !entry.diagnostic.is_error());
+        sort::by_key(&mut self.entries, |entry| !entry.diagnostic.is_error());
         let omitted = self.entries.split_off(MESSAGES.min(self.entries.len())).len();
-        self.entries.sort_by_key(|entry| entry.diagnostic.place);
+        sort::by_key(&mut self.entries, |entry| entry.diagnostic.place);
         let mut messages: Vec<_> =
             self.entries.into_iter().map(|entry| entry.render(context, all)).collect();
         if let Some(last) = messages.last_mut().filter(|_| omitted > 0) {
@@ -146,17 +146,21 @@ fn concerned(some: &[Pair], all: &[Pair], always: bool) -> Option<String> {
     if some.is_empty() || some.len() == all.len() && !always {
         return None;
     }
-    let mut names: Vec<String> =
-        if all.iter().all(|pair| some.contains(pair) == some.iter().any(|it| it.0 == pair.0)) {
-            some.iter().map(|pair| pair.0.to_string()).collect()
-        } else if all.iter().all(|pair| some.contains(pair) == some.iter().any(|it| it.1 == pair.1))
-        {
-            some.iter().map(|pair| pair.1.to_string()).collect()
-        } else {
-            some.iter().map(|(target, format)| format!("{target} in {format}")).collect()
+    let goes_by = |alike: fn(&Pair, &Pair) -> bool| {
+        all.iter().all(|pair| some.contains(pair) == some.iter().any(|it| alike(it, pair)))
+    };
+    let (by_target, by_format) = (goes_by(|a, b| a.0 == b.0), goes_by(|a, b| a.1 == b.1));
+    let mut names = Vec::new();
+    for (target, format) in some {
+        let name = match (by_target, by_format) {
+            (true, _) => target.to_string(),
+            (_, true) => format.to_string(),
+            _ => format!("{target} in {format}"),
         };
-    let mut seen = std::collections::HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
     let last = names.pop()?;
     Some(if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) })
 }

@@ -36,8 +36,10 @@ const OF_INTEGERS: &[&str] = &[
     "wrapping_neg",
     "wrapping_sub",
 ];
-const OF_FLOATS: &[&str] =
-    &["abs", "ceil", "floor", "max", "min", "powi", "recip", "round", "sqrt", "to_bits"];
+const OF_FLOATS: &[&str] = &[
+    "abs", "ceil", "cos", "exp", "exp2", "floor", "ln", "log2", "max", "min", "powf", "powi",
+    "recip", "round", "sin", "sqrt", "to_bits",
+];
 const OF_RANGES: &[&str] = &["len", "rev", "step_by"];
 const OF_ARRAYS: &[&str] = &["iter", "len", "rev"];
 
@@ -189,6 +191,13 @@ fn of_float(a: f64, ty: Option<Scalar>, name: &str, arguments: &[Value]) -> Call
         ("floor", [], _) => a.floor(),
         ("round", [], _) => a.round(),
         ("powi", &[Value::Integer(power, _)], _) => a.powi(power.try_into().ok()?),
+        ("powf", &[Value::Float(power, _)], _) => a.powf(power),
+        ("sin", [], _) => a.sin(),
+        ("cos", [], _) => a.cos(),
+        ("exp", [], _) => a.exp(),
+        ("exp2", [], _) => a.exp2(),
+        ("ln", [], _) => a.ln(),
+        ("log2", [], _) => a.log2(),
         ("recip", [], _) => a.recip(),
         ("sqrt", [], _) => a.sqrt(),
         ("min", &[Value::Float(b, _)], _) => a.min(b),

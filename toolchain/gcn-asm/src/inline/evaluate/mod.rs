@@ -17,6 +17,7 @@ pub(super) use operator::arithmetic;
 use super::Diagnostic;
 use super::abi::Abi;
 use super::ast::{Constant, Expr, ExprKind, Macro};
+use super::error::{advised, plain};
 use super::limits::{EXPANSION_DEPTH, STATEMENTS, SYNTAX_DEPTH, VALUES_PER_STATEMENT};
 use super::program::LabelId;
 use super::registers::RegisterSet;
@@ -42,7 +43,7 @@ impl From<Diagnostic> for Fault {
 }
 
 pub(super) fn fail<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
-    Err(Diagnostic::error(span, message).into())
+    Err(Fault::New(plain(span, message.into())))
 }
 
 pub(super) fn fail_with<T>(
@@ -50,7 +51,7 @@ pub(super) fn fail_with<T>(
     message: impl Into<String>,
     help: impl Into<String>,
 ) -> Outcome<T> {
-    Err(Diagnostic::error(span, message).with_help(help.into()).into())
+    Err(Fault::New(advised(span, message.into(), help.into())))
 }
 
 /// What a declared name stands for.
@@ -261,8 +262,13 @@ impl<'a> Evaluator<'a> {
 
     /// The error for a value of the wrong kind.
     pub(super) fn mismatch<T>(&self, wanted: &str, found: &Value, span: Span) -> Outcome<T> {
+        Err(self.unwanted(wanted, found, span))
+    }
+
+    fn unwanted(&self, wanted: &str, found: &Value, span: Span) -> Fault {
+        let message = format!("expected {wanted}, found {}", found.describe());
         let help = match found {
-            Value::Word(word) | Value::Bank(_, word) => return Err(self.undefined(*word)),
+            Value::Word(word) | Value::Bank(_, word) => return self.undefined(*word),
             Value::Late(late) if late.needs_rustc => {
                 "`const { .. }` can fill only a literal, an offset or data, directly or through a `let`; \
                  for anything else, move the constant into `gcn_kernel!`"
@@ -280,8 +286,8 @@ impl<'a> Evaluator<'a> {
             Value::Register(_) if !wanted.contains("GPR") => {
                 "what a register holds is known only at run time"
             }
-            _ => return fail(span, format!("expected {wanted}, found {}", found.describe())),
+            _ => return Fault::New(plain(span, message)),
         };
-        fail_with(span, format!("expected {wanted}, found {}", found.describe()), help)
+        Fault::New(advised(span, message, help.to_owned()))
     }
 }

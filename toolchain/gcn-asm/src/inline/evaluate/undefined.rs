@@ -22,7 +22,9 @@ impl Evaluator<'_> {
             .abi
             .is_some_and(|abi| abi.signature.declared.iter().any(|it| it.symbol == word.symbol))
         {
-            let help = format!("load it into SGPRs first: `load_arg!(sgprs, {text})`");
+            let help = format!(
+                "load it into SGPRs first: `load_arg!(sgprs, {text})`, or a scalar load from `arg({text})`"
+            );
             return error(format!("`{text}` is an argument, which lies in memory"), Some(help));
         }
         if matches!(names.role(word.symbol), Role::Mnemonic(_)) {
@@ -43,6 +45,10 @@ impl Evaluator<'_> {
             BuiltInMacro::named(text)
         {
             return Some(format!("compute it into a register: `{text}!(register)`"));
+        }
+        // `local_size_x` is nearer to `local_id_x` than to what is meant.
+        if ["local_size", "workgroup_size", "block_dim"].iter().any(|it| text.starts_with(it)) {
+            return Some("the workgroup's size is `group_size_x!(sgpr)`, and `_y`, `_z`".into());
         }
         let declared = self.scopes.symbols(&[Space::Value, Space::Label]).map(|it| names.text(it));
         let known = declared.chain(BuiltIn::all().map(|row| row.0 as &str));

@@ -68,19 +68,30 @@ impl<'a> Evaluator<'a> {
     }
 
     fn one_of<T: Copy>(&mut self, written: &'a Expr, choices: &[(&str, T)]) -> Outcome<T> {
-        let word = self.keyword(written)?;
-        if let Some(choice) = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(word)) {
-            return Ok(choice.1);
+        let mut names = Vec::new();
+        for choice in choices {
+            names.push(choice.0);
         }
-        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        let help = did_you_mean(word, &names)
+        Ok(choices[self.position(written, &names)?].1)
+    }
+
+    fn position(&mut self, written: &'a Expr, names: &[&str]) -> Outcome<usize> {
+        let word = self.keyword(written)?;
+        if let Some(index) = names.iter().position(|name| name.eq_ignore_ascii_case(word)) {
+            return Ok(index);
+        }
+        let help = did_you_mean(word, names)
             .unwrap_or_else(|| format!("it is one of `{}`", names.join("`, `")));
         let quoted = self.tokens.quote(written.span);
         fail_with(written.span, format!("`{quoted}` is not a value of this key"), help)
     }
 
     fn some_of<T: Copy>(&mut self, written: &'a Expr, choices: &[(&str, T)]) -> Outcome<Vec<T>> {
-        elements(written).iter().map(|element| self.one_of(element, choices)).collect()
+        let mut chosen = Vec::new();
+        for element in elements(written) {
+            chosen.push(self.one_of(element, choices)?);
+        }
+        Ok(chosen)
     }
 
     fn switch(&mut self, written: &'a Expr) -> Outcome<bool> {

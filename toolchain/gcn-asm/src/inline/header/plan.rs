@@ -110,7 +110,7 @@ fn check_keys(evaluator: &mut Evaluator<'_>, header: &ast::Header) {
 
 /// Whether the format passes arguments as a typed header describes them.
 fn is_typed(format: Format) -> bool {
-    !matches!(format, Format::Catalyst | Format::CloverOld)
+    format.header_kind().is_some()
 }
 
 fn typed_format(name: &str, span: Span) -> Outcome<Format> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use gcn_check::{Insert, Usage};
-use gcn_isa::{Target, TargetSet};
+use gcn_isa::{Bank, Target, TargetSet};
 use gcn_object::{
     Axis, Denormals, DriverBuild, Entry, Feature, Format, Header, Kernel, TargetId, UserSgpr,
 };
@@ -15,9 +15,6 @@ use crate::inline::evaluate::{Evaluator, Fault, Outcome, fail, fail_with};
 use crate::inline::survey::Survey;
 use crate::inline::token::Span;
 use crate::inline::value::Value;
-
-/// Work-items in a workgroup.
-const LARGEST_WORKGROUP: u32 = 1024;
 
 /// A value of the header, and where it stands.
 pub(in crate::inline) type Given<T> = Option<(T, Span)>;
@@ -94,13 +91,16 @@ impl Settings {
         };
         match key {
             "sgprs" => self.sgprs = number(0, Header::max_sgprs(target).into())?,
-            "vgprs" => self.vgprs = number(0, 256)?,
-            "agprs" => self.agprs = number(0, 256)?.filter(|_| target.is(TargetSet::CDNA)),
+            "vgprs" => self.vgprs = number(0, Bank::Vgpr.capacity().into())?,
+            "agprs" => {
+                self.agprs =
+                    number(0, Bank::Agpr.capacity().into())?.filter(|_| target.is(TargetSet::CDNA))
+            }
             "lds" => self.lds = number(0, Header::max_lds(target))?,
             "gds" => self.gds = number(0, Header::MAX_GDS)?,
             "scratch" => self.scratch = number(0, Header::MAX_SCRATCH)?,
             "occupancy" => self.occupancy = number(1, 10)?,
-            "max_workgroup_size" => self.max_workgroup = number(1, LARGEST_WORKGROUP)?,
+            "max_workgroup_size" => self.max_workgroup = number(1, Kernel::MAX_WORKGROUP)?,
             "workgroup_size" => self.workgroup = Some((workgroup(evaluator, value)?, span)),
             "user_sgprs" => {
                 self.user_sgprs = Some((
@@ -201,7 +201,8 @@ impl Settings {
         target: Target,
     ) -> Vec<Span> {
         fn unless<T>(given: &Given<T>, agrees: impl FnOnce(&T) -> bool) -> Option<Span> {
-            given.as_ref().filter(|it| !agrees(&it.0)).map(|it| it.1)
+            let (value, span) = given.as_ref()?;
+            if agrees(value) { None } else { Some(*span) }
         }
         let (own, mode) = (&file.header, file.header.float_mode);
         let count = |given, least: u16, most: u16| {
@@ -243,8 +244,8 @@ impl Settings {
         let (mut sgprs, mut vgprs) = (usage.sgprs, usage.vgprs);
         for (_, register) in header.entry_registers(id.target) {
             match register.bank() {
-                gcn_isa::Bank::Sgpr => sgprs = sgprs.max(register.end()),
-                gcn_isa::Bank::Vgpr => vgprs = vgprs.max(register.end()),
+                Bank::Sgpr => sgprs = sgprs.max(register.end()),
+                Bank::Vgpr => vgprs = vgprs.max(register.end()),
                 _ => {}
             }
         }
@@ -270,12 +271,12 @@ fn workgroup<'a>(evaluator: &mut Evaluator<'a>, written: &'a Expr) -> Outcome<[u
         let &Value::Integer(value, _) = value else {
             return evaluator.mismatch("an integer", value, written.span);
         };
-        *side = value.clamp(0, (2 * LARGEST_WORKGROUP).into()) as u32;
+        *side = value.clamp(0, (2 * Kernel::MAX_WORKGROUP).into()) as u32;
     }
-    if !(1..=LARGEST_WORKGROUP).contains(&size.into_iter().fold(1, u32::saturating_mul)) {
+    if !(1..=Kernel::MAX_WORKGROUP).contains(&size.into_iter().fold(1, u32::saturating_mul)) {
         return fail(
             written.span,
-            format!("a workgroup has from 1 to {LARGEST_WORKGROUP} work-items"),
+            format!("a workgroup has from 1 to {} work-items", Kernel::MAX_WORKGROUP),
         );
     }
     Ok(size)

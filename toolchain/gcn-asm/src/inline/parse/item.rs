@@ -9,7 +9,7 @@ use crate::inline::Diagnostic;
 use crate::inline::ast::{
     Block, Body, Constant, Function, Ident, Level, Macro, Statement, StatementKind, Unit,
 };
-use crate::inline::name::Symbol;
+use crate::inline::name::{Role, Symbol};
 use crate::inline::token::{Delimiter, Kind, Span, Tokens};
 
 /// Parses the tokens in `range`. The diagnostics are those that belong to no kernel.
@@ -134,14 +134,35 @@ impl Parser<'_> {
             Kind::Word(Symbol::INCLUDE) => self.include(unit, includes, file)?,
             Kind::Mark(b';', _) => _ = self.bump(),
             Kind::End if visibility.is_empty() && attributes.header.is_none() => {}
-            _ => return self.expected("`fn`, `const`, `macro` or `include`"),
+            _ => return Err(self.no_item()),
         }
         Ok(())
+    }
+
+    fn no_item(&self) -> Box<Diagnostic> {
+        let mut error = self.unexpected("`fn`, `const`, `macro` or `include`");
+        if let Kind::Word(word) = self.peek() {
+            let help = match self.role(word) {
+                Role::Mnemonic(_) => "instructions stand in a `fn` or a `macro`",
+                _ if word == Symbol::LET => "a `let` stands in a `fn` or a `macro`",
+                _ => "Rust's other items stand outside `gcn_kernel!`",
+            };
+            error.help = Some(help.to_owned());
+        }
+        error
     }
 
     fn function(&mut self, attributes: Attributes, visibility: Range<u32>) -> Parsed<Function> {
         self.bump();
         let name = self.ident("the kernel's name")?;
+        if self.is_mark(b'<') {
+            let help = "for one kernel in several sizes, wrap `gcn_kernel!` in a `macro_rules!`";
+            let error = Diagnostic::error(self.here(), "a kernel cannot be generic");
+            self.diagnostics.push(error.with_help(help.to_owned()));
+            while !self.is_done() && !self.is_group(Delimiter::Parenthesis) {
+                self.bump();
+            }
+        }
         let parameters = self.group(Delimiter::Parenthesis, Self::parameters);
         let parameters = self.recover(parameters);
         let is_body =
@@ -151,8 +172,7 @@ impl Parser<'_> {
             self.diagnostics
                 .push(error.with_help("store the result through a `&mut [T]`".to_owned()));
         } else if parameters.is_some() && !is_body(self) {
-            let fault = self.expected::<()>("`{` or `;`");
-            self.recover(fault);
+            self.diagnostics.push(*self.unexpected("`{` or `;`"));
         }
         while !is_body(self) {
             self.bump();

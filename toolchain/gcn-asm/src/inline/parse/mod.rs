@@ -23,6 +23,7 @@ pub(super) use item::unit;
 
 use super::Diagnostic;
 use super::ast::Ident;
+use super::error::{advised, plain};
 use super::limits::SYNTAX_DEPTH;
 use super::name::{Role, Symbol};
 use super::token::{Delimiter, Kind, Spacing, Span, Tokens};
@@ -30,11 +31,11 @@ use super::token::{Delimiter, Kind, Spacing, Span, Tokens};
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 fn fail<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(Diagnostic::error(span, message)))
+    Err(plain(span, message.into()))
 }
 
 fn fail_with<T>(span: Span, message: impl Into<String>, help: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(Diagnostic::error(span, message).with_help(help.into())))
+    Err(advised(span, message.into(), help.into()))
 }
 
 /// A cursor over the tokens of one group.
@@ -137,15 +138,20 @@ impl Parser<'_> {
     }
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {
+        Err(self.unexpected(what))
+    }
+
+    fn unexpected(&self, what: &str) -> Box<Diagnostic> {
+        let error = |message| plain(self.here(), message);
         let found = match self.peek() {
             Kind::Word(symbol) | Kind::Literal(symbol) => self.text(symbol).to_owned(),
             Kind::Mark(mark, _) => char::from(mark).to_string(),
             Kind::Group(Delimiter::Bracket, _) => "[".to_owned(),
             Kind::Group(Delimiter::Brace, _) => "{".to_owned(),
             Kind::Group(..) => "(".to_owned(),
-            Kind::End => return fail(self.here(), format!("expected {what} after this")),
+            Kind::End => return error(format!("expected {what} after this")),
         };
-        fail(self.here(), format!("expected {what}, found `{found}`"))
+        error(format!("expected {what}, found `{found}`"))
     }
 
     fn expect(&mut self, mark: u8) -> Parsed<()> {
@@ -195,15 +201,13 @@ impl Parser<'_> {
     ) -> Parsed<T> {
         let outer = (self.at, self.end, self.previous, self.depth);
         (self.at, self.end) = (range.start, range.end);
-        let result = match self.descend() {
+        let mut result = match self.descend() {
             Ok(()) => parse(self),
             Err(fault) => Err(fault),
         };
-        let result = if result.is_ok() && !self.is_done() {
-            self.expected("the end of the group")
-        } else {
-            result
-        };
+        if result.is_ok() && !self.is_done() {
+            result = Err(self.unexpected("the end of the group"));
+        }
         (self.at, self.end, self.previous, self.depth) = outer;
         result
     }
