@@ -80,7 +80,7 @@ gcn_kernel! {
         s_waitcnt lgkmcnt(0)
         s_barrier
 
-        // After the last slab these reach past the end, where a descriptor gives zeros.
+        // After the last slab these are not used, and the descriptors keep them in bounds.
         buffer_load_dwordx4 a_next, a_at, a_buffer, 0 offen
         buffer_load_dwordx4 b_next, b_at, b_buffer, 0 offen
 
