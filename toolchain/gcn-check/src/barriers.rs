@@ -3,13 +3,12 @@
 
 use gcn_isa::op;
 
-use crate::program::Program;
+use crate::program::{Program, Step};
 use crate::{Finding, Rule};
 
 /// `divergent` lists the steps that branch on something of the work-item's, in rising order.
 pub(crate) fn check(program: &Program<'_>, divergent: &[usize], findings: &mut Vec<Finding>) {
-    let is_barrier =
-        |step: &&crate::program::Step| matches!(step.instruction.opcode(), op::s_barrier);
+    let is_barrier = |step: &&Step| matches!(step.instruction.opcode(), op::s_barrier);
     if divergent.is_empty()
         || program.has_one_wave()
         || !program.steps.iter().any(|step| is_barrier(&step))

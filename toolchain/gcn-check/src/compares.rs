@@ -3,6 +3,7 @@
 use gcn_isa::Traits;
 
 use crate::program::{Exit, Program, Step, Use};
+use crate::report::name_of;
 use crate::{Finding, Rule};
 
 /// A result that is still untouched after so many instructions is taken to be used.
@@ -22,7 +23,7 @@ pub(crate) fn check(program: &Program<'_>, findings: &mut Vec<Finding>) {
                 && let Some(result) = program.uses(step).last()
                 && let Some(other) = search.overwriter(block, index, result)
             {
-                let register = result.register.to_string().replace("src_", "");
+                let register = name_of(result.register);
                 let message = format!(
                     "the result of `{}` in `{register}` is overwritten before it is read",
                     step.mnemonic()

@@ -1,8 +1,8 @@
 //! `falls_off_end`: paths that leave the kernel's code.
 
-use gcn_isa::Traits;
+use gcn_isa::{Traits, op};
 
-use crate::program::{Exit, Program};
+use crate::program::{Exit, Program, Step};
 use crate::{Finding, Rule};
 
 pub(crate) fn check(program: &Program<'_>, entry: usize, findings: &mut Vec<Finding>) {
@@ -33,8 +33,8 @@ pub(crate) fn check(program: &Program<'_>, entry: usize, findings: &mut Vec<Find
             after >= program.code.bytes.len() || program.code.data.contains(&(after..after));
         let whither = if is_end { "past the end of the kernel" } else { "into data" };
         // Alignment pads with nops, which have no place in the source.
-        let is_padding = |step: &&crate::program::Step| {
-            *step.instruction.encode() == 0xbf80_0000u32.to_le_bytes()
+        let is_padding = |step: &&Step| {
+            step.instruction.opcode() == op::s_nop && step.instruction.immediate() == 0
         };
         let last = steps.iter().rfind(|step| !is_padding(step)).unwrap_or(&steps[0]);
         let message = format!("execution runs on {whither} after `{}`", last.mnemonic());

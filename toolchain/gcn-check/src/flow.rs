@@ -1,6 +1,7 @@
 //! Data flow to a fixed point.
 
 use crate::program::{Block, Program, Root};
+use crate::{Finding, Rule};
 
 /// How often an analysis may visit the average step. Real code needs about as many visits as its
 /// loops are deep.
@@ -14,6 +15,16 @@ const WEIGHT_LIMIT: usize = 24_000_000;
 /// An analysis did not settle within the limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Unsettled;
+
+impl Unsettled {
+    pub(crate) fn finding(entry: usize) -> Finding {
+        let message =
+            "this code has too many branches, or loops too tangled, for the checks to follow";
+        Finding::new(Rule::MissingWait, "unsettled", entry, message.to_owned()).help(
+            "simplify the control flow, or allow this rule to go without the checks of waits and values",
+        )
+    }
+}
 
 /// An analysis that follows the direction of execution.
 pub(crate) trait Analysis {

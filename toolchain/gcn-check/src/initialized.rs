@@ -7,6 +7,7 @@ use gcn_object::{Axis, Entry, Header, Kernel};
 
 use crate::flow::{Analysis, Unsettled, solve};
 use crate::program::{Exit, Program, Root, Step, Use};
+use crate::report::name_of;
 use crate::slots::{M0, Slots, Span};
 use crate::{Finding, Level, Rule};
 
@@ -253,8 +254,7 @@ impl Initialized<'_> {
     fn uninitialized(&self, step: &Step, read: &Read) -> Finding {
         let (name, whole, missing) =
             (step.mnemonic(), read.used.register, read.used.within(read.missing));
-        let [whole_name, missing_name] =
-            [whole, missing].map(|register| register.to_string().replace("src_", ""));
+        let [whole_name, missing_name] = [whole, missing].map(name_of);
         let (message, help) = if read.sometimes_written {
             let message =
                 format!("`{name}` reads `{missing_name}`, which some paths to here do not write");

@@ -54,6 +54,10 @@ impl<'a> Code<'a> {
         rest.iter().take_while(move |hint| hint.0 == offset).map(|hint| hint.1)
     }
 
+    pub(crate) fn has_kernarg_hints(&self) -> bool {
+        self.hints.iter().any(|hint| hint.1 == Hint::Kernarg)
+    }
+
     pub(crate) fn has_hint(&self, offset: usize, hint: Hint) -> bool {
         !self.hints.is_empty() && self.hints_at(offset).any(|found| found == hint)
     }

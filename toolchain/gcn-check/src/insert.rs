@@ -1,15 +1,32 @@
 //! Adds the waits and nops that the checks would demand.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use gcn_isa::{
     Counter, Encoding, Field, Instruction, Opcode, Operand, Register, Target, Waitcnt, op,
 };
+use gcn_object::sort;
 
-use crate::flow::Unsettled;
 use crate::hazards::{self, Padding};
 use crate::program::{Exit, Program};
-use crate::{Code, Entry, Insert, Insertion, replay, values, waits};
+use crate::waits::Goal;
+use crate::{Code, Entry, Level, replay, values, waits};
+
+/// What [`insert`] may add.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Insert {
+    /// `s_waitcnt`.
+    pub waits: bool,
+    /// `s_nop`.
+    pub nops: bool,
+}
+
+/// An instruction to add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Insertion {
+    /// The offset of the instruction that it goes before. It goes after any label there.
+    pub before: usize,
+    /// What to add.
+    pub instruction: Instruction,
+}
 
 /// The weakest waits and the fewest nops with which the code that the entries reach passes the
 /// checks, by rising offset.
@@ -18,77 +35,98 @@ use crate::{Code, Entry, Insert, Insertion, replay, values, waits};
 /// and so it is before every return if some call goes to an unknown place.
 pub fn insert(code: &Code<'_>, entries: &[Entry<'_>], what: Insert) -> Vec<Insertion> {
     let target = code.id.target;
-    let mut waits = Waits::new();
     let mut by_waits = Padding::new();
     let mut added = Vec::new();
-    if what.waits {
-        let mut calls_unknown = false;
-        // If the analysis does not settle, the checks that follow say so.
-        for_each_program(code, entries, |program| {
-            calls_unknown |= program.steps.iter().any(|step| step.exit == Exit::UnknownCall);
-            _ = add_waits(program, false, &mut waits);
-        });
-        if calls_unknown {
-            waits.clear();
-            for_each_program(code, entries, |program| _ = add_waits(program, true, &mut waits));
-        }
-    }
-    for (before, (wait, refresh)) in waits {
+    let waits = if what.waits { missing_waits(code, entries) } else { Vec::new() };
+    for Wait { before, counts, refresh } in waits {
         by_waits.insert(before, 1 + u8::from(refresh));
         let instructions =
-            [sopp(target, op::s_waitcnt, wait.bits()), rewrite_vcc(target).filter(|_| refresh)];
+            [sopp(target, op::s_waitcnt, counts.bits()), rewrite_vcc(target).filter(|_| refresh)];
         added.extend(
             instructions.into_iter().flatten().map(|instruction| Insertion { before, instruction }),
         );
     }
     let mut padding = by_waits.clone();
     if what.nops {
-        for_each_program(code, entries, |program| add_nops(program, &mut padding));
+        for_each_program(code, entries, &mut |program| add_nops(program, &mut padding));
     }
     for (before, states) in padding {
         let nops = hazards::nops(target, states - by_waits.get(&before).unwrap_or(&0));
         let instructions = nops.filter_map(|count| sopp(target, op::s_nop, count.into()));
         added.extend(instructions.map(|instruction| Insertion { before, instruction }));
     }
-    added.sort_by_key(|insertion| insertion.before);
+    sort::by_key(&mut added, |insertion| insertion.before);
     added
 }
 
-/// The wait before each offset, and whether VCC is written again after it.
-type Waits = BTreeMap<usize, (Waitcnt, bool)>;
+/// A wait to add before an offset.
+struct Wait {
+    before: usize,
+    counts: Waitcnt,
+    /// Whether VCC is written again after it.
+    refresh: bool,
+}
+
+impl Wait {
+    /// Makes it do for `other` too.
+    fn absorb(&mut self, other: &Wait) {
+        for counter in Counter::ALL {
+            if let Some(count) = other.counts.get(counter)
+                && self.counts.get(counter).is_none_or(|own| count < own)
+            {
+                self.counts = self.counts.with(counter, count);
+            }
+        }
+        self.refresh |= other.refresh;
+    }
+}
 
 /// Leaves out the functions that an earlier entry calls, as the checks do.
-fn for_each_program(code: &Code<'_>, entries: &[Entry<'_>], mut visit: impl FnMut(&Program<'_>)) {
-    let mut called = BTreeSet::new();
+fn for_each_program(code: &Code<'_>, entries: &[Entry<'_>], visit: &mut dyn FnMut(&Program<'_>)) {
+    let mut is_called = vec![false; code.bytes.len()];
     for &entry in entries {
-        if entry.kernel.is_some() || !called.contains(&entry.offset) {
+        if entry.kernel.is_some() || is_called.get(entry.offset) != Some(&true) {
             let program = Program::new(code, entry);
             visit(&program);
-            called.extend(program.callees);
+            program.callees.iter().for_each(|&callee| is_called[callee] = true);
         }
     }
 }
 
-fn add_waits(
-    program: &Program<'_>,
-    drains_returns: bool,
-    waits: &mut Waits,
-) -> Result<(), Unsettled> {
-    // A subroutine has a demand for each call.
-    for demand in waits::demands(program, &values::facts(program)?.flat, drains_returns)? {
-        let offset = program.steps[demand.step].offset;
-        let (wait, refresh) = waits.entry(offset).or_insert((demand.wait, false));
-        for counter in Counter::ALL {
-            let counts = [wait.get(counter), demand.wait.get(counter)];
-            *wait = wait.with(counter, counts.into_iter().flatten().min().unwrap_or(u8::MAX));
-        }
-        *refresh |= demand.refreshes_vccz();
+/// By rising offset.
+fn missing_waits(code: &Code<'_>, entries: &[Entry<'_>]) -> Vec<Wait> {
+    let (mut waits, mut calls_unknown) = (Vec::new(), false);
+    for_each_program(code, entries, &mut |program| {
+        calls_unknown |= program.steps.iter().any(|step| step.exit == Exit::UnknownCall);
+        add_waits(program, Goal::Clean, &mut waits);
+    });
+    if calls_unknown {
+        waits.clear();
+        for_each_program(code, entries, &mut |it| add_waits(it, Goal::DrainedReturns, &mut waits));
     }
-    Ok(())
+    // A subroutine has a demand for each call.
+    sort::by_key(&mut waits, |wait| wait.before);
+    waits.dedup_by(|next, kept| {
+        let is_same = next.before == kept.before;
+        if is_same {
+            kept.absorb(next);
+        }
+        is_same
+    });
+    waits
+}
+
+fn add_waits(program: &Program<'_>, goal: Goal, waits: &mut Vec<Wait>) {
+    // If an analysis does not settle, the checks that follow say so.
+    let Ok(facts) = values::facts(program) else { return };
+    for demand in waits::demands(program, &facts.flat, goal).unwrap_or_default() {
+        let before = program.steps[demand.step].offset;
+        waits.push(Wait { before, counts: demand.wait, refresh: demand.refreshes_vccz() });
+    }
 }
 
 fn add_nops(program: &Program<'_>, padding: &mut Padding) {
-    hazards::shortfalls(program, padding);
+    hazards::shortfalls(program, Level::Warning, padding);
     let clobbers = replay::clobbers(program, |offset| padding.contains_key(&offset));
     let in_clauses = clobbers.iter().filter(|clobber| clobber.is_in_clause());
     padding.extend(in_clauses.map(|clobber| (clobber.step.offset, 1)));

@@ -34,42 +34,39 @@ mod replay;
 mod report;
 mod rule;
 mod slots;
+mod usage;
 mod values;
 mod waits;
 
 use std::cmp::Reverse;
 
 use flow::Unsettled;
+use gcn_isa::TargetSet;
+use gcn_object::sort;
 pub use hazards::hazards;
 pub use input::{Code, Entry, Hint};
-pub use insert::insert;
+pub use insert::{Insert, Insertion, insert};
 pub use linked::Linked;
 pub use occupancy::occupancy;
 use program::Program;
-pub use report::{Cause, Finding, Insert, Insertion, Report, StaleKernarg, Usage};
+pub use report::{Cause, Finding, Report, StaleKernarg};
 pub use rule::{Level, Rule, Rules, UnknownRule};
+pub use usage::Usage;
 
 /// Checks all the code that `entry` reaches.
 pub fn check(code: &Code<'_>, entry: Entry<'_>) -> Report {
     let wants = |rule| code.rules.has(rule);
-    if code.rules == Rules::NONE && !code.hints.iter().any(|hint| hint.1 == Hint::Kernarg) {
+    if code.rules == Rules::NONE && !code.has_kernarg_hints() {
         return Report::default();
     }
     let program = Program::new(code, entry);
     let mut report = Report::default();
     if follow_data(&program, &mut report).is_err() {
-        let message =
-            "this code has too many branches, or loops too tangled, for the checks to follow"
-                .to_owned();
-        let help = "simplify the control flow, or allow this rule to go without the checks of waits and values";
-        report
-            .findings
-            .push(Finding::new(Rule::MissingWait, "unsettled", entry.offset, message).help(help));
+        report.findings.push(Unsettled::finding(entry.offset));
     }
     let findings = &mut report.findings;
     if wants(Rule::Hazard) {
-        let shortfalls = hazards::shortfalls(&program, &mut hazards::Padding::new());
-        findings.extend(shortfalls.iter().map(|shortfall| shortfall.finding(&program)));
+        hazards::check(&program, findings);
     }
     if wants(Rule::UnusedCompare) {
         compares::check(&program, findings);
@@ -81,31 +78,44 @@ pub fn check(code: &Code<'_>, entry: Entry<'_>) -> Report {
         findings.extend(replay::clobbers(&program, |_| false).iter().map(replay::Clobber::finding));
     }
     if let Some(kernel) = entry.kernel {
-        budget::check(&program, &kernel.header, entry.reserved, findings);
+        if wants(Rule::RegisterBudget) {
+            budget::check(&program, &kernel.header, entry.reserved, findings);
+        }
         ending::check(&program, entry.offset, findings);
-        portability::check(&program, entry.offset, findings);
+        portability::check(&program, &kernel.header, entry.offset, findings);
     }
-    // Each call of a subroutine finds its mistakes anew.
     findings.retain(|finding| wants(finding.rule));
-    findings.sort_by_key(|finding| {
+    // Each call of a subroutine finds its mistakes anew.
+    sort::by_key(findings, |finding| {
         (finding.offset, finding.rule, finding.kind, Reverse(finding.level))
     });
     findings.dedup_by_key(|finding| (finding.offset, finding.rule, finding.kind));
-    report.stale_kernargs.sort_by_key(|stale| stale.offset);
+    sort::by_key(&mut report.stale_kernargs, |stale| stale.offset);
     report.stale_kernargs.dedup_by_key(|stale| stale.offset);
     Report { callees: program.callees, ..report }
 }
 
 /// The checks that need data flow.
 fn follow_data(program: &Program<'_>, report: &mut Report) -> Result<(), Unsettled> {
-    let facts = values::facts(program)?;
+    use Rule::*;
+    let wants_any = |rules: &[Rule]| rules.iter().any(|&rule| program.code.rules.has(rule));
+    // One hazard of gfx6 and gfx7 is a matter of waiting.
+    let wants_waits = wants_any(&[MissingWait, BarrierWithoutWait])
+        || wants_any(&[Hazard]) && program.target.is(TargetSet::GFX6_7);
+    let wants_values = wants_any(&[KernargBounds, LdsBounds, ReadOnly, DivergentBarrier])
+        || wants_waits && program.has_flat()
+        || program.code.has_kernarg_hints();
+    let facts = if wants_values { values::facts(program)? } else { values::Facts::default() };
     (report.findings, report.stale_kernargs) = (facts.findings, facts.stale_kernargs);
     let findings = &mut report.findings;
     barriers::check(program, &facts.divergent, findings);
-    findings.extend(
-        waits::demands(program, &facts.flat, false)?
-            .iter()
-            .filter_map(|demand| demand.finding(program)),
-    );
-    program.kernel.map_or(Ok(()), |kernel| initialized::check(program, kernel, findings))
+    if wants_waits {
+        waits::check(program, &facts.flat, findings)?;
+    }
+    match program.kernel {
+        Some(kernel) if wants_any(&[Uninitialized, M0Unset]) => {
+            initialized::check(program, kernel, findings)
+        }
+        _ => Ok(()),
+    }
 }

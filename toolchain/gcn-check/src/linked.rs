@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use gcn_object::{CodeObject, Kernel, Location, Metadata, RelocationKind, SectionId, SymbolKind};
+use gcn_object::{
+    CodeObject, HeaderKind, Kernel, Location, Metadata, RelocationKind, SectionId, SymbolKind, sort,
+};
 
 use crate::{Code, Entry, Hint};
-
-/// The size of `amd_kernel_code_t`, the only header that lies among the code.
-const KERNEL_CODE_SIZE: usize = 256;
 
 /// A code section with its references filled in as far as the checks follow them. It serves for
 /// an object that was read, and for one whose sections have no addresses yet.
@@ -34,8 +33,8 @@ impl<'a> Linked<'a> {
         let mut linked = Linked { object, section, bytes, data, hints, pointers: Vec::new() };
         linked.mark_data();
         linked.resolve();
-        linked.hints.sort_by_key(|hint| hint.0);
-        linked.pointers.sort_unstable();
+        sort::by_key(&mut linked.hints, |hint| hint.0);
+        sort::ascending(&mut linked.pointers);
         linked
     }
 
@@ -57,7 +56,7 @@ impl<'a> Linked<'a> {
             self.kernels().map(|kernel| Entry::kernel(index(kernel.entry), kernel)).collect();
         let mut starts: Vec<_> = entries.iter().map(|entry| entry.offset).collect();
         starts.extend(self.kernels().filter_map(|kernel| self.own(kernel.header_location?)));
-        starts.sort_unstable();
+        sort::ascending(&mut starts);
         for symbol in &self.object.image.symbols {
             if let (SymbolKind::Function, Some(offset)) = (symbol.kind, self.own(symbol.location))
                 && starts.binary_search(&offset).is_err()
@@ -66,7 +65,7 @@ impl<'a> Linked<'a> {
             }
         }
         starts.extend(entries.iter().map(|entry| entry.offset));
-        starts.sort_unstable();
+        sort::ascending(&mut starts);
         for entry in &mut entries {
             let next = starts.partition_point(|&start| start <= entry.offset);
             entry.end = starts.get(next).copied().unwrap_or(usize::MAX);
@@ -91,7 +90,9 @@ impl<'a> Linked<'a> {
             if let Some(header) = kernel.header_location.and_then(|header| self.own(header))
                 && header < entry
             {
-                self.data.push(header..entry.min(header.saturating_add(KERNEL_CODE_SIZE)));
+                // `amd_kernel_code_t` is the only header that lies among the code.
+                let end = header.saturating_add(HeaderKind::KernelCode.size());
+                self.data.push(header..entry.min(end));
             }
         }
     }

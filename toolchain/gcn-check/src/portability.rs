@@ -6,18 +6,22 @@ use gcn_object::Header;
 use crate::program::{Program, Step};
 use crate::{Finding, Rule};
 
-pub(crate) fn check(program: &Program<'_>, entry: usize, findings: &mut Vec<Finding>) {
+pub(crate) fn check(
+    program: &Program<'_>,
+    header: &Header,
+    entry: usize,
+    findings: &mut Vec<Finding>,
+) {
     let uses_gds = |step: &&Step| {
         matches!(step.instruction.encoding(), Encoding::Ds) && step.instruction.flag(Field::Gds)
     };
-    let Some(kernel) = program.kernel else { return };
     if let Some(step) = program.steps.iter().find(uses_gds) {
         let message =
             format!("`{}` uses GDS, which most drivers do not give to a kernel", step.mnemonic());
         let help = "use atomics in global memory, or allow this rule if your driver provides GDS";
         findings.push(Finding::new(Rule::Unportable, "gds", step.offset, message).help(help));
     }
-    let lds = kernel.header.lds;
+    let lds = header.lds;
     if let Some(format) = program.code.format
         && let most = format.portable_lds(program.target)
         && (most + 1..=Header::max_lds(program.target)).contains(&lds)

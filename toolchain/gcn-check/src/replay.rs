@@ -1,13 +1,16 @@
 //! `xnack_replay`: loads that cannot be run a second time.
 //!
 //! After a page fault the hardware replays a whole clause: a run of scalar, or of vector, memory
-//! instructions. Every address in it must then still be there.
+//! instructions. Every address in it, and the memory that it loads, must then be unchanged.
 
 use gcn_isa::{Encoding, Register, Role, Traits};
 
 use crate::program::{Program, Step, Use};
 use crate::slots::Slots;
 use crate::{Finding, Rule};
+
+/// How far before a store a load of the same place is looked for: as far as `vmcnt` can count.
+const LOOK_BACK: usize = 64;
 
 /// An instruction that spoils a replay.
 pub(crate) struct Clobber<'a> {
@@ -19,6 +22,8 @@ enum How<'a> {
     OwnAddress(Register),
     /// It overwrites a source of this earlier instruction.
     EarlierSource(Register, &'a Step),
+    /// It stores to where this earlier instruction loads from.
+    LoadedPlace(&'a Step),
     /// LLVM ends the clause here: before a store, and around a first load that overwrites a source.
     Boundary(&'a Step),
 }
@@ -32,55 +37,108 @@ pub(crate) fn clobbers<'a>(
     if !program.code.id.may_replay() {
         return found;
     }
-    let is_compiled = program.code.is_compiled;
-    let (mut start, mut sources, mut has_load, mut was_unsafe) = (0, Slots::NONE, false, false);
-    for (index, step) in program.steps.iter().enumerate() {
-        let Some(kind) = clause_kind(step) else { continue };
-        let follows = |earlier: &Step| {
-            clause_kind(earlier) == Some(kind)
-                && earlier.offset + earlier.instruction.size() == step.offset
-        };
-        let written = program.uses(step).last().filter(|used| used.writes);
-        let overwritten = |reader, is_needed: fn(&Use) -> bool| {
-            let written = written?;
-            let read = program
-                .uses(reader)
-                .iter()
-                .find(|read| is_needed(read) && read.span.overlaps(written.span))?;
-            Some(written.within(read.span))
-        };
-        let own = overwritten(step, is_address);
-        if !is_compiled {
-            found.extend(own.map(|register| Clobber { step, how: How::OwnAddress(register) }));
+    let mut clause = Clause::new(program);
+    for step in &program.steps {
+        if clause_kind(step).is_none() {
+            continue;
         }
-        let continues =
-            program.steps[..index].last().is_some_and(follows) && !is_parted(step.offset);
-        let stores = step.instruction.traits().has(Traits::STORE.or(Traits::ATOMIC));
-        let how = match written {
-            _ if !continues || !has_load => None,
-            Some(written) if sources.has_any(written.span) => (program.steps[start..index]
-                .iter()
-                .rev())
-            .find_map(|reader| Some(How::EarlierSource(overwritten(reader, is_source)?, reader))),
-            _ if is_compiled && (stores || own.is_some() || was_unsafe) => {
-                Some(How::Boundary(&program.steps[index - 1]))
-            }
-            _ => None,
-        };
-        if !continues || how.is_some() {
-            (start, sources, has_load) = (index, Slots::NONE, false);
+        if !program.code.is_compiled
+            && let Some(register) = overwritten(program, step, step, is_address)
+        {
+            found.push(Clobber { step, how: How::OwnAddress(register) });
         }
-        was_unsafe = overwritten(step, is_source).is_some()
-            || written.is_some_and(|written| sources.has_any(written.span));
-        found.extend(how.map(|how| Clobber { step, how }));
-        has_load |= written.is_some();
-        program
-            .uses(step)
-            .iter()
-            .filter(|used| is_source(used))
-            .for_each(|read| sources.insert(read.span));
+        if !clause.leads_to(step) || is_parted(step.offset) {
+            clause = Clause::new(program);
+        } else if let Some(how) = clause.spoilt_by(step) {
+            found.push(Clobber { step, how });
+            clause = Clause::new(program);
+        }
+        clause.add(step);
     }
     found
+}
+
+/// The memory instructions so far that are replayed together.
+struct Clause<'a> {
+    program: &'a Program<'a>,
+    steps: Vec<&'a Step>,
+    sources: Slots,
+    has_load: bool,
+    /// Whether the last step overwrites a source in the clause, as only its first load can.
+    ends_in_overwrite: bool,
+}
+
+impl<'a> Clause<'a> {
+    fn new(program: &'a Program<'a>) -> Self {
+        let (steps, sources) = (Vec::new(), Slots::NONE);
+        Clause { program, steps, sources, has_load: false, ends_in_overwrite: false }
+    }
+
+    fn leads_to(&self, step: &Step) -> bool {
+        self.steps.last().is_some_and(|last| {
+            clause_kind(last) == clause_kind(step)
+                && last.offset + last.instruction.size() == step.offset
+        })
+    }
+
+    fn add(&mut self, step: &'a Step) {
+        for source in self.program.uses(step).iter().filter(|used| is_source(used)) {
+            self.sources.insert(source.span);
+        }
+        let result = result(self.program, step);
+        self.ends_in_overwrite = result.is_some_and(|result| self.sources.has_any(result.span));
+        self.has_load |= result.is_some();
+        self.steps.push(step);
+    }
+
+    /// Why `step` must not join the clause.
+    fn spoilt_by(&self, step: &Step) -> Option<How<'a>> {
+        let (program, mut earlier) = (self.program, self.steps.iter().copied().rev());
+        if !self.has_load {
+            return None;
+        }
+        if result(program, step).is_some_and(|result| self.sources.has_any(result.span)) {
+            return earlier.find_map(|reader| {
+                Some(How::EarlierSource(overwritten(program, step, reader, is_source)?, reader))
+            });
+        }
+        let stores = step.instruction.traits().has(Traits::STORE.or(Traits::ATOMIC));
+        if program.code.is_compiled {
+            let overwrites = overwritten(program, step, step, is_source).is_some();
+            let ends = stores || overwrites || self.ends_in_overwrite;
+            return earlier.next().filter(|_| ends).map(How::Boundary);
+        }
+        if !stores {
+            return None;
+        }
+        let is_spoilt =
+            |load: &&Step| load.instruction.traits().has(Traits::LOAD) && same_address(load, step);
+        earlier.take(LOOK_BACK).find(is_spoilt).map(How::LoadedPlace)
+    }
+}
+
+/// The registers that a memory instruction fills.
+fn result<'a>(program: &'a Program<'_>, step: &Step) -> Option<&'a Use> {
+    program.uses(step).last().filter(|used| used.writes)
+}
+
+/// The registers that `writer` fills, of some sources of `reader`.
+fn overwritten(
+    program: &Program<'_>,
+    writer: &Step,
+    reader: &Step,
+    is_needed: fn(&Use) -> bool,
+) -> Option<Register> {
+    let written = result(program, writer)?;
+    let mut sources = program.uses(reader).iter().filter(|read| is_needed(read));
+    Some(written.within(sources.find(|read| read.span.overlaps(written.span))?.span))
+}
+
+fn same_address(a: &Step, b: &Step) -> bool {
+    let (a, b) = (&a.instruction, &b.instruction);
+    a.encoding() == b.encoding()
+        && a.offset() == b.offset()
+        && [Role::Addr, Role::Base, Role::SOffset].iter().all(|&it| a.operand(it) == b.operand(it))
 }
 
 #[inline(always)]
@@ -119,6 +177,11 @@ impl Clobber<'_> {
                 new("clause", format!("`{name}` overwrites `{register}`, a source in its clause, which {REPLAY} needs again"))
                     .because(reader.offset, format!("`{}` reads `{register}` here", reader.mnemonic()))
                     .help("put `s_nop 0` before this instruction, load into other registers, or turn XNACK off")
+            }
+            How::LoadedPlace(load) => {
+                new("clause", format!("`{name}` overwrites memory that its clause loads, and that {REPLAY} would load again"))
+                    .because(load.offset, format!("`{}` loads from the same address here", load.mnemonic()))
+                    .help("put `s_nop 0` before this instruction, or turn XNACK off")
             }
             How::Boundary(earlier) => {
                 new("clause", format!("`{name}` joins a clause that {REPLAY} could then not repeat"))

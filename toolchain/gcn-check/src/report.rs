@@ -1,7 +1,7 @@
 //! What the checks return.
 
-use gcn_isa::{Bank, Instruction, Register};
-use gcn_object::{ExtraSgprs, TargetId};
+use gcn_isa::Register;
+use gcn_object::sort;
 
 use crate::{Level, Rule};
 
@@ -64,7 +64,7 @@ pub struct Report {
     /// The instructions with [`Hint::Kernarg`](crate::Hint::Kernarg) whose base may have been
     /// overwritten.
     pub stale_kernargs: Vec<StaleKernarg>,
-    /// The offsets of the subroutines that were followed.
+    /// The offsets that calls and jumps, which may be tail calls, were followed to.
     pub callees: Vec<usize>,
 }
 
@@ -77,69 +77,23 @@ pub struct StaleKernarg {
     pub overwritten_at: usize,
 }
 
-/// What [`insert`](crate::insert) may add.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Insert {
-    /// `s_waitcnt`.
-    pub waits: bool,
-    /// `s_nop`.
-    pub nops: bool,
+/// A register as a message names it. SCC is `src_scc` only as an operand.
+pub(crate) fn name_of(register: Register) -> String {
+    register.to_string().replace("src_", "")
 }
 
-/// An instruction to add.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Insertion {
-    /// The offset of the instruction that it goes before. It goes after any label there.
-    pub before: usize,
-    /// What to add.
-    pub instruction: Instruction,
+/// Whether an analysis that goes on as if each finding were mended may have missed something: a
+/// warning may stay unmended.
+pub(crate) fn may_hide_more(found: &[Finding]) -> bool {
+    found.iter().any(|finding| finding.level == Level::Warning)
 }
 
-/// The registers that code names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// One more than the highest SGPR.
-    pub sgprs: u16,
-    /// One more than the highest VGPR.
-    pub vgprs: u16,
-    /// One more than the highest AGPR.
-    pub agprs: u16,
-    /// Whether VCC is used, by name or not.
-    pub vcc: bool,
-    /// Whether `flat_scratch` is used, by name or not.
-    pub flat_scratch: bool,
-    /// Whether `xnack_mask` is used.
-    pub xnack_mask: bool,
-}
-
-impl Usage {
-    /// The special registers that the header's count of SGPRs must include.
-    pub fn extras(&self, id: TargetId) -> ExtraSgprs {
-        let xnack = self.xnack_mask || id.may_replay();
-        ExtraSgprs { vcc: self.vcc, flat_scratch: self.flat_scratch, xnack }
-    }
-
-    /// Counts one more instruction.
-    pub fn add(&mut self, instruction: &Instruction) {
-        let accesses = instruction.accesses();
-        let mut rest: &[_] = &accesses;
-        while let [access, tail @ ..] = rest {
-            self.count(access.register);
-            rest = tail;
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) const fn count(&mut self, register: Register) {
-        let end = register.end();
-        match register.bank() {
-            Bank::Sgpr if end > self.sgprs => self.sgprs = end,
-            Bank::Vgpr if end > self.vgprs => self.vgprs = end,
-            Bank::Agpr if end > self.agprs => self.agprs = end,
-            Bank::Vcc => self.vcc = true,
-            Bank::FlatScratch => self.flat_scratch = true,
-            Bank::XnackMask => self.xnack_mask = true,
-            _ => {}
-        }
-    }
+/// Adds the findings that only a second run has, which mended no warning. They are warnings too,
+/// since mending the first ones may remove them.
+pub(crate) fn add_hidden(found: &mut Vec<Finding>, second_run: Vec<Finding>) {
+    let place = |finding: &Finding| (finding.offset, finding.rule);
+    let mut known: Vec<_> = found.iter().map(place).collect();
+    sort::ascending(&mut known);
+    let hidden = second_run.into_iter().filter(|it| known.binary_search(&place(it)).is_err());
+    found.extend(hidden.map(|finding| finding.at_level(Level::Warning)));
 }

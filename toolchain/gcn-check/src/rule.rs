@@ -82,7 +82,7 @@ rules! {
     UnusedCompare "unused_compare" Warning,
     /// A constant is read otherwise than it was written.
     SuspiciousLiteral "suspicious_literal" Warning,
-    /// A load overwrites its own address where XNACK may be on.
+    /// A memory instruction spoils the replay of its clause where XNACK may be on.
     XnackReplay "xnack_replay" Warning,
     /// The kernel needs GDS, or more LDS than a format's drivers allow.
     Unportable "unportable" Warning,

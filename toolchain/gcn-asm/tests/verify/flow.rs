@@ -98,6 +98,16 @@ fn unused_compare() {
 
 #[test]
 #[rustfmt::skip]
+fn a_warning_hides_no_other_mistake() {
+    expect(fragment, &[
+        (Gfx900, "ds_read_b32 v1, v0; ds_write_b32 v0, v0; s_barrier // gcn: allow(barrier_without_wait); v_mov_b32 v2, v1", "warning[missing_wait]@4"),
+        (Gfx900, "ds_read_b32 v1, v0; ds_write_b32 v0, v0; s_waitcnt lgkmcnt(1); s_barrier; v_mov_b32 v2, v1", "warning[barrier_without_wait]@4"),
+        (Gfx900, "v_cmpx_eq_u32 vcc, 0, v0; global_store_dword v0, v0, s[0:1] // gcn: allow(hazard); v_mov_b32 v3, v2 row_shl:4", "warning[hazard]@3"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
 fn comments_allow_and_deny() {
     expect(fragment, &[
         (Gfx900, "ds_read_b32 v1, v0; v_mov_b32 v2, v1 // gcn: allow(missing_wait)", ""),

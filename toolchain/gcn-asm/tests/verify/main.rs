@@ -59,6 +59,11 @@ fn body(target: Target, statements: &str) -> Vec<Diagnostic> {
     assemble(target, Format::HsaV4, &standard(target, Format::HsaV4), statements).diagnostics
 }
 
+/// The same, with `s_endpgm` added.
+fn ended(target: Target, statements: &str) -> Vec<Diagnostic> {
+    body(target, &format!("{statements}; s_endpgm"))
+}
+
 /// Each diagnostic as `error[rule]@LINE`.
 fn outline(diagnostics: &[Diagnostic]) -> String {
     let line = |diagnostic: &Diagnostic| diagnostic.place.as_ref().map_or(0, |place| place.line);

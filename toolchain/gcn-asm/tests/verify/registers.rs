@@ -3,11 +3,7 @@
 use gcn_isa::Target::{self, *};
 use gcn_object::{Format, Header, Kernel};
 
-use crate::{assemble, body, expect, outline, standard};
-
-fn ended(target: Target, statements: &str) -> Vec<gcn_asm::Diagnostic> {
-    body(target, &format!("{statements}; s_endpgm"))
-}
+use crate::{assemble, ended, expect, outline, standard};
 
 #[test]
 #[rustfmt::skip]

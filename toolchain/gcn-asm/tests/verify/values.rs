@@ -1,13 +1,9 @@
 //! Known addresses, constants, and replayed loads.
 
-use gcn_isa::Target::{self, *};
+use gcn_isa::Target::*;
 use gcn_object::{Argument, Format, Pointee};
 
-use crate::{assemble, body, expect, fragment, standard};
-
-fn ended(target: Target, statements: &str) -> Vec<gcn_asm::Diagnostic> {
-    body(target, &format!("{statements}; s_endpgm"))
-}
+use crate::{assemble, ended, expect, fragment, standard};
 
 #[test]
 #[rustfmt::skip]
@@ -96,6 +92,9 @@ fn xnack_replay() {
         (Gfx900, "global_load_dword v0, v0, s[4:5]", "warning[xnack_replay]@1"),
         (Gfx900, "s_load_dword s0, s[4:5], 0; s_load_dword s4, s[6:7], 0", "warning[xnack_replay]@2"),
         (Gfx900, "s_load_dword s0, s[4:5], 0; s_nop 0; s_load_dword s4, s[6:7], 0", ""),
+        (Gfx900, "global_load_dword v1, v0, s[4:5]; global_store_dword v0, v0, s[4:5]", "warning[xnack_replay]@2"),
+        (Gfx900, "global_load_dword v1, v0, s[4:5]; global_store_dword v0, v0, s[4:5] offset:4", ""),
+        (Gfx900, "global_store_dword v0, v0, s[4:5]; global_load_dword v1, v0, s[4:5]", ""),
         (Gfx900, "ds_read_b32 v0, v0", ""),
         (Gfx803, "s_load_dwordx2 s[6:7], s[6:7], 0", ""),
     ]);

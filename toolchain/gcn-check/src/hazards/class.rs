@@ -1,6 +1,6 @@
 //! The kinds of instruction that hazards are stated for.
 
-use gcn_isa::{Bank, Encoding, Field, Hwreg, Instruction, Role, TargetSet, Traits, op};
+use gcn_isa::{Bank, Encoding, Field, Hwreg, Instruction, Role, SdwaSelect, TargetSet, Traits, op};
 
 use crate::program::{Step, Use};
 use crate::slots::{EXEC, M0};
@@ -160,7 +160,6 @@ fn valu(instruction: &Instruction, mut uses: &[Use]) -> Classes {
 }
 
 fn is_partial(instruction: &Instruction) -> bool {
-    const DWORD: u32 = 6;
     const DESTINATION: u32 = 8;
     const BYTE: u32 = 0b1100;
     match (instruction.encoding(), instruction.opcode()) {
@@ -169,7 +168,8 @@ fn is_partial(instruction: &Instruction) -> bool {
         }
         (_, op::v_fma_mixhi_f16) => true,
         (Encoding::Sdwa, _) => {
-            !instruction.traits().has(Traits::COMPARE) && instruction.field(Field::DstSel) != DWORD
+            !instruction.traits().has(Traits::COMPARE)
+                && instruction.field(Field::DstSel) != SdwaSelect::Dword as u32
         }
         (Encoding::Vop3, _) => {
             instruction.traits().has(Traits::OP_SEL)

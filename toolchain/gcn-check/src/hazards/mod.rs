@@ -15,6 +15,7 @@ use row::{Hazard, Pair, States};
 use table::HAZARDS;
 
 use crate::program::Program;
+use crate::report::{add_hidden, may_hide_more};
 use crate::{Finding, Level, Rule};
 
 /// The most blocks that one search enters.
@@ -32,7 +33,7 @@ pub fn hazards() -> impl Iterator<Item = (&'static str, TargetSet)> {
 /// Wait states that are missing before a step.
 #[derive(Clone, Copy)]
 pub(crate) struct Shortfall {
-    pub(crate) step: usize,
+    step: usize,
     producer: usize,
     hazard: &'static Hazard,
     register: Option<Register>,
@@ -44,13 +45,31 @@ pub(crate) struct Shortfall {
 /// The wait states that will be added before instructions, by their offset.
 pub(crate) type Padding = HashMap<usize, u8>;
 
-/// Finds the worst shortfall before each step, and goes on as if it were made up for.
-pub(crate) fn shortfalls(program: &Program<'_>, padding: &mut Padding) -> Vec<Shortfall> {
+pub(crate) fn check(program: &Program<'_>, findings: &mut Vec<Finding>) {
+    let run = |least| -> Vec<_> {
+        let found = shortfalls(program, least, &mut Padding::new());
+        found.iter().map(|shortfall| shortfall.finding(program)).collect()
+    };
+    let mut found = run(Level::Warning);
+    if may_hide_more(&found) {
+        add_hidden(&mut found, run(Level::Error));
+    }
+    findings.append(&mut found);
+}
+
+/// Finds the worst shortfall of at least some level before each step, and goes on as if it were
+/// made up for.
+pub(crate) fn shortfalls(
+    program: &Program<'_>,
+    least: Level,
+    padding: &mut Padding,
+) -> Vec<Shortfall> {
     let classes: Vec<_> =
         program.steps.iter().map(|step| Classes::of(step, program.uses(step))).collect();
     let present = classes.iter().fold(Classes(0), |all, &classes| all.or(classes));
     let rows = Rows::new(program.target, present);
-    let mut search = Search { program, classes, padding, paths: Vec::new(), entered: Vec::new() };
+    let mut search =
+        Search { program, classes, least, padding, paths: Vec::new(), entered: Vec::new() };
     let mut found = Vec::new();
     let mut concerns: Vec<Concern> = Vec::new();
     for (block, range) in program.blocks.iter().map(|block| block.steps.clone()).enumerate() {
@@ -106,9 +125,8 @@ impl Rows {
         let mut producers = Vec::new();
         for (hazard, states, _) in &rows {
             let most = usize::from(match *states {
-                States::Fixed(states) | States::Doubles(states, 0) | States::Doubles(_, states) => {
-                    states
-                }
+                States::Fixed(states) => states,
+                States::Doubles(small, large) => small.max(large),
                 States::Passes(more) => MOST_PASSES.saturating_add_signed(more),
             });
             producers.resize(producers.len().max(most), Classes(0));
@@ -138,6 +156,7 @@ struct Path {
 struct Search<'a> {
     program: &'a Program<'a>,
     classes: Vec<Classes>,
+    least: Level,
     padding: &'a mut Padding,
     paths: Vec<Path>,
     /// For each block, the last consumer whose search entered it, and at what distance.
@@ -237,6 +256,9 @@ impl Search<'_> {
                     path.between.has(SALU_WRITING_EXEC) && register == Some(Register::EXEC);
                 let is_doubtful = replaced || found + path.stalled >= needed;
                 let level = if is_doubtful { Level::Warning } else { *level };
+                if level < self.least {
+                    continue;
+                }
                 let new = Shortfall {
                     step: consumer,
                     producer: path.end,
@@ -260,7 +282,7 @@ impl Shortfall {
         self.needed - self.found
     }
 
-    pub(crate) fn finding(&self, program: &Program<'_>) -> Finding {
+    fn finding(&self, program: &Program<'_>) -> Finding {
         let (producer, consumer) = (&program.steps[self.producer], &program.steps[self.step]);
         let Shortfall { hazard, register, needed, found, .. } = *self;
         let (cause, effect) =

@@ -33,7 +33,7 @@ pub(super) struct Graph {
     pub(super) uses: Vec<Use>,
     /// The entry, then the places that only a jump to an unknown place can reach.
     pub(super) roots: Vec<usize>,
-    /// Where the calls that are followed go.
+    /// Where the calls and jumps that are followed go. A jump may be a tail call.
     pub(super) callees: Vec<usize>,
 }
 
@@ -185,7 +185,12 @@ impl Explorer<'_> {
             };
         }
         match to {
-            Some(to) => (Exit::Plain, Some((frame, to))),
+            Some(to) => {
+                if jumps && self.decode(to).is_some() {
+                    self.graph.callees.push(to as usize);
+                }
+                (Exit::Plain, Some((frame, to)))
+            }
             // A function that calls others saves its return address, and restores it there.
             None if link.is_some() && instruction.register(Role::Src0) == link => {
                 (Exit::Return, back)

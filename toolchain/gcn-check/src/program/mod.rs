@@ -10,8 +10,8 @@ mod step;
 
 use std::ops::Range;
 
-use gcn_isa::{Target, op};
-use gcn_object::Kernel;
+use gcn_isa::{Encoding, Target, op};
+use gcn_object::{Kernel, sort};
 pub(crate) use step::{Exit, Step, Use};
 
 use crate::{Code, Entry};
@@ -50,7 +50,7 @@ pub(crate) struct Program<'a> {
     pub(crate) steps: Vec<Step>,
     /// In reverse postorder: only the edges of loops lead backwards.
     pub(crate) blocks: Vec<Block>,
-    /// The offsets of the subroutines that were followed.
+    /// See [`Report::callees`](crate::Report::callees).
     pub(crate) callees: Vec<usize>,
     uses: Vec<Use>,
 }
@@ -65,7 +65,7 @@ impl<'a> Program<'a> {
         let (steps, blocks) = blocks::arrange(&graph);
         let (target, kernel) = (code.id.target, entry.kernel);
         let (uses, mut callees) = (graph.uses, graph.callees);
-        callees.sort_unstable();
+        sort::ascending(&mut callees);
         callees.dedup();
         let mut program = Program { code, target, kernel, steps, blocks, callees, uses };
         program.mark_index_mode();
@@ -106,6 +106,11 @@ impl<'a> Program<'a> {
     /// The index of the block that holds a step.
     pub(crate) fn block_of(&self, step: usize) -> usize {
         self.blocks.partition_point(|block| block.steps.end <= step)
+    }
+
+    /// Whether any instruction has a flat address.
+    pub(crate) fn has_flat(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.instruction.encoding(), Encoding::Flat))
     }
 
     /// Whether a workgroup never has a second wave.

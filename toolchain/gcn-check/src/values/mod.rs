@@ -4,7 +4,7 @@ mod access;
 mod arithmetic;
 mod state;
 
-use gcn_isa::{Bank, Encoding, Field, Hwreg, Role, TargetSet, Traits, op};
+use gcn_isa::{Bank, Field, Hwreg, Operand, Role, TargetSet, Traits, op};
 use gcn_object::{ArgumentKind, Entry, Hidden, UserSgpr};
 use state::{State, Value};
 
@@ -52,12 +52,9 @@ pub(crate) fn facts(program: &Program<'_>) -> Result<Facts, Unsettled> {
             kernel.header.entry_register(program.target, Entry::User(UserSgpr::Kernarg))?;
         Span::of(register, program.target)
     });
-    let has_flat =
-        program.steps.iter().any(|step| matches!(step.instruction.encoding(), Encoding::Flat));
+    let kernarg = kernarg.unwrap_or(Span::EMPTY);
     let mut facts = Facts::default();
-    for fact in
-        solve(program, &Values { program, kernarg: kernarg.unwrap_or(Span::EMPTY), has_flat })?
-    {
+    for fact in solve(program, &Values { program, kernarg, has_flat: program.has_flat() })? {
         match fact {
             Fact::Finding(finding) => facts.findings.push(*finding),
             Fact::StaleKernarg(stale) => facts.stale_kernargs.push(stale),
@@ -234,7 +231,7 @@ impl Values<'_> {
             |role| instruction.register(role).is_some_and(|register| register.bank() == Bank::Exec);
         let is_all = |role| match self.operand(step, state, role, 0) {
             Some(Value::Between(u32::MAX, _)) => {
-                matches!(instruction.operand(role), Some(gcn_isa::Operand::Inline(_)))
+                matches!(instruction.operand(role), Some(Operand::Inline(_)))
             }
             value => value == Some(Value::AllLanes),
         };

@@ -3,11 +3,11 @@
 use super::pending::{Effect, Queue};
 use super::{Demand, Reason};
 use crate::program::Program;
-use crate::{Finding, Level, Rule};
+use crate::{Finding, Rule};
 
 impl Demand {
     /// The finding, unless only unknown code could need the wait.
-    pub(crate) fn finding(&self, program: &Program<'_>) -> Option<Finding> {
+    pub(super) fn finding(&self, program: &Program<'_>) -> Option<Finding> {
         let (step, source) = (&program.steps[self.step], &program.steps[self.operation.step]);
         let (name, issuer) = (step.mnemonic(), source.mnemonic());
         let new = |rule, kind, message| Finding::new(rule, kind, step.offset, message);
@@ -17,8 +17,7 @@ impl Demand {
                 let (verb, register) = (used.verb(), used.within(span));
                 let message =
                     format!("`{name}` {verb} `{register}` while its load may still be pending");
-                let level = if self.operation.doubtful { Level::Warning } else { Level::Error };
-                new(Rule::MissingWait, "load", message).at_level(level).help(put + &self.lesson())
+                new(Rule::MissingWait, "load", message).help(put + &self.lesson())
             }
             (Reason::Register(used), Effect::Read(span)) => {
                 let register = used.within(span);
@@ -30,9 +29,7 @@ impl Demand {
             (Reason::LdsRead, _) => {
                 let message =
                     format!("`{name}` reads LDS while the load that fills it may still be pending");
-                let level = if program.kernel.is_some() { Level::Error } else { Level::Warning };
                 new(Rule::MissingWait, "lds", message)
-                    .at_level(level)
                     .help(put + "; a load into LDS counts on vmcnt")
             }
             (Reason::Barrier, _) => {
@@ -46,14 +43,13 @@ impl Demand {
                     "put `s_waitcnt {}` and `s_mov_b64 vcc, vcc` before this instruction",
                     self.wait
                 );
-                new(Rule::Hazard, "scalar_load_then_vccz", message)
-                    .at_level(Level::Warning)
-                    .help(help)
+                new(Rule::Hazard, "scalar_load_then_vccz", message).help(help)
             }
             _ => return None,
         };
         let round =
             if self.operation.step >= self.step { ", in an earlier round of the loop" } else { "" };
+        let finding = finding.at_level(self.level(program));
         Some(finding.because(source.offset, format!("`{issuer}` is issued here{round}")))
     }
 

@@ -13,7 +13,9 @@ use pending::{Effect, Operation, Pending, Position, Queue};
 
 use crate::flow::{Analysis, Unsettled, solve};
 use crate::program::{Exit, Program, Step, Use};
+use crate::report::{add_hidden, may_hide_more};
 use crate::values::Reach;
+use crate::{Finding, Level};
 
 /// Why an instruction must wait.
 #[derive(Clone, Copy, Debug)]
@@ -41,22 +43,69 @@ impl Demand {
     pub(crate) fn refreshes_vccz(&self) -> bool {
         matches!(self.reason, Reason::Vccz)
     }
+
+    fn level(&self, program: &Program<'_>) -> Level {
+        match self.reason {
+            Reason::Register(_) if !self.operation.doubtful => Level::Error,
+            // Without a header, a caller may have filled LDS.
+            Reason::LdsRead if program.kernel.is_some() => Level::Error,
+            _ => Level::Warning,
+        }
+    }
+
+    /// Whether this explains the wait better than `new`, which may need a `stricter` one.
+    fn outranks(&self, new: &Demand, stricter: bool) -> bool {
+        let rank = |demand: &Demand| {
+            (matches!(demand.reason, Reason::Register(_)), !demand.operation.doubtful)
+        };
+        rank(self) > rank(new) || rank(self) == rank(new) && !stricter
+    }
 }
 
-/// The missing waits. `flat` says where each flat operation goes, by rising step. With
-/// `drains_returns`, a subroutine must leave nothing pending, since unknown callers may use it.
+/// Which waits count as missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// Those without which there is an error.
+    NoError,
+    /// Those without which there is an error or a warning.
+    Clean,
+    /// Also those with which a subroutine leaves nothing pending, since unknown callers may use it.
+    DrainedReturns,
+}
+
+/// `flat` says where each flat operation goes, by rising step.
+pub(crate) fn check(
+    program: &Program<'_>,
+    flat: &[(usize, Reach)],
+    findings: &mut Vec<Finding>,
+) -> Result<(), Unsettled> {
+    let run = |goal| -> Result<Vec<_>, Unsettled> {
+        let demands = demands(program, flat, goal)?;
+        Ok(demands.iter().filter_map(|demand| demand.finding(program)).collect())
+    };
+    let mut found = run(Goal::Clean)?;
+    if may_hide_more(&found)
+        && let Ok(second_run) = run(Goal::NoError)
+    {
+        add_hidden(&mut found, second_run);
+    }
+    findings.append(&mut found);
+    Ok(())
+}
+
+/// The missing waits.
 pub(crate) fn demands(
     program: &Program<'_>,
     flat: &[(usize, Reach)],
-    drains_returns: bool,
+    goal: Goal,
 ) -> Result<Vec<Demand>, Unsettled> {
-    solve(program, &Waits { program, flat, drains_returns })
+    solve(program, &Waits { program, flat, goal })
 }
 
 struct Waits<'a> {
     program: &'a Program<'a>,
     flat: &'a [(usize, Reach)],
-    drains_returns: bool,
+    goal: Goal,
 }
 
 impl Analysis for Waits<'_> {
@@ -136,6 +185,9 @@ impl Waits<'_> {
             let stricter = wait.get(queue.counter()).is_none_or(|count| later < count);
             let wait = if stricter { wait.with(queue.counter(), later) } else { wait };
             let new = Demand { step: index, wait, reason, operation: *operation };
+            if self.goal == Goal::NoError && new.level(self.program) == Level::Warning {
+                return;
+            }
             demand = Some(match demand {
                 Some(old) if old.outranks(&new, stricter) => Demand { wait, ..old },
                 _ => new,
@@ -184,7 +236,9 @@ impl Waits<'_> {
             }
             // Once LDS holds something, a read may be meant for that while the next load runs.
             _ if reads_lds && !state.lds_filled => Some(Reason::LdsRead),
-            _ if step.leaves() || self.drains_returns && step.exit == Exit::Return => {
+            _ if step.leaves()
+                || self.goal == Goal::DrainedReturns && step.exit == Exit::Return =>
+            {
                 Some(Reason::Leaving)
             }
             _ => None,
@@ -260,15 +314,5 @@ fn conflicts(operation: &Operation, used: &Use, queue: Option<Queue>) -> bool {
         }
         Effect::Read(span) => used.writes && span.overlaps(used.span),
         _ => false,
-    }
-}
-
-impl Demand {
-    /// Whether this explains the wait better than `new`, which may need a `stricter` one.
-    fn outranks(&self, new: &Demand, stricter: bool) -> bool {
-        let rank = |demand: &Demand| {
-            (matches!(demand.reason, Reason::Register(_)), !demand.operation.doubtful)
-        };
-        rank(self) > rank(new) || rank(self) == rank(new) && !stricter
     }
 }
