@@ -17,7 +17,7 @@ use gcn_isa::{Target, TargetSet};
 pub use cases::{FILES, N, case};
 pub use compare::Accuracy;
 pub use inputs::{Inputs, out};
-pub use run::{run, verify};
+pub use run::{executed, run, verify};
 
 /// A processor of each generation that clang's HSA output covers, and gfx906 for its additions.
 pub const GCN: [Target; 4] = [Target::Gfx701, Target::Gfx803, Target::Gfx900, Target::Gfx906];

@@ -1,7 +1,7 @@
 //! Running the corpus on a device.
 
 use conformance_tools::{Argument, Launch};
-use gcn_runtime::{Arg, Device, Extent, Grid, Module, Result};
+use gcn_runtime::{Arg, Buffer, Device, Extent, Grid, Module, Result};
 
 use crate::Expectation;
 
@@ -10,6 +10,27 @@ use crate::Expectation;
 /// # Safety
 /// On a GPU the kernel must keep within the buffers of the launch, as those of the corpus do.
 pub unsafe fn run(device: &Device, module: &Module, launch: &Launch) -> Result<Vec<Vec<u8>>> {
+    // SAFETY: the caller vouches for the kernel.
+    let (_, buffers) = unsafe { finish(device, module, launch)? };
+    buffers.iter().map(Buffer::to_vec).collect()
+}
+
+/// The instructions that a launch executes on an emulator that profiles, each as `symbol+0x1c`.
+///
+/// # Safety
+/// As for [`run`].
+pub unsafe fn executed(device: &Device, module: &Module, launch: &Launch) -> Result<Vec<String>> {
+    // SAFETY: the caller vouches for the kernel.
+    let (launch, _) = unsafe { finish(device, module, launch)? };
+    let profile = launch.emulator_profile().expect("the device profiles");
+    Ok(profile.instructions.iter().map(|(place, _)| place.address.clone()).collect())
+}
+
+unsafe fn finish(
+    device: &Device,
+    module: &Module,
+    launch: &Launch,
+) -> Result<(gcn_runtime::Launch, Vec<Buffer<u8>>)> {
     let buffers = launch.buffers().map(|bytes| device.upload(bytes)).collect::<Result<Vec<_>>>()?;
     let mut next = buffers.iter();
     let arguments = launch.arguments.iter().map(|argument| match argument {
@@ -20,8 +41,9 @@ pub unsafe fn run(device: &Device, module: &Module, launch: &Launch) -> Result<V
     let arguments: Vec<_> = arguments.collect();
     let grid = Grid::covering(extent(&launch.grid)).workgroup(extent(&launch.workgroup));
     // SAFETY: the caller vouches for the kernel.
-    unsafe { module.kernel(&launch.kernel)?.launch(grid, &arguments)? }.wait()?;
-    buffers.iter().map(|buffer| buffer.to_vec()).collect()
+    let launch = unsafe { module.kernel(&launch.kernel)?.launch(grid, &arguments)? };
+    launch.wait()?;
+    Ok((launch, buffers))
 }
 
 fn extent(sizes: &[usize]) -> Extent {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 /// `$GCN_CONFORMANCE_CACHE`, or else `conformance-cache` in cargo's target folder.
-pub fn folder() -> PathBuf {
+fn folder() -> PathBuf {
     std::env::var_os("GCN_CONFORMANCE_CACHE")
         .map_or_else(|| crate::target_folder().join("conformance-cache"), PathBuf::from)
 }

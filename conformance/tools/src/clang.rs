@@ -31,6 +31,31 @@ impl Clang {
 
     /// The `-S` output for `source`.
     pub fn assembly(self, source: &str) -> String {
+        llvm::text(self.run(&self.compiling(), source))
+    }
+
+    /// The listing of the machine IR behind [`assembly`](Self::assembly), as the code generator's
+    /// `pass` leaves it. `-stop-after` would take the functions in another order, and so give other
+    /// code.
+    pub fn machine_ir(self, pass: &str, source: &str) -> String {
+        let print = ["-mllvm".to_owned(), format!("-print-after={pass}")];
+        let arguments = [self.compiling(), print.into(), self.common()].concat();
+        llvm::text(self.compiler.cached_stderr(&arguments, source.as_bytes()))
+    }
+
+    /// The code generator that reads this compiler's machine IR.
+    pub fn llc(self) -> Tool {
+        if self.compiler == Tool::CLANG_22 { Tool::LLC_22 } else { Tool::LLC_19 }
+    }
+
+    /// The loadable code object for `source`. It is made from [`assembly`](Self::assembly) by the
+    /// same clang, so that the source is compiled once for both.
+    pub fn code_object(self, source: &str) -> Vec<u8> {
+        llvm::link(&self.run(&["-x", "assembler", "-c"].map(String::from), &self.assembly(source)))
+    }
+
+    /// The options that turn OpenCL C into assembly.
+    fn compiling(self) -> Vec<String> {
         let libraries = format!("--rocm-device-lib-path={}", DEVICE_LIBRARIES.display());
         let level = format!("-O{}", self.level);
         let mut options = vec!["-x", "cl", "-cl-std=CL1.2", "-S", &level, &libraries];
@@ -39,21 +64,19 @@ impl Clang {
         if self.compiler == Tool::CLANG_22 {
             options.extend(["-Xclang", "-mlink-builtin-bitcode", "-Xclang", &switch]);
         }
-        options.extend(self.options);
-        llvm::text(self.run(&options, source))
+        options.iter().chain(self.options).map(|&option| option.to_owned()).collect()
     }
 
-    /// The loadable code object for `source`. It is made from [`assembly`](Self::assembly) by the
-    /// same clang, so that the source is compiled once for both.
-    pub fn code_object(self, source: &str) -> Vec<u8> {
-        llvm::link(&self.run(&["-x", "assembler", "-c"], &self.assembly(source)))
-    }
-
-    fn run(self, options: &[&str], input: &str) -> Vec<u8> {
+    fn common(self) -> Vec<String> {
         let processor = format!("-mcpu={}", self.target);
         let version = format!("-mcode-object-version={}", self.code_object_version);
-        let common = ["--target=amdgcn-amd-amdhsa", &processor, &version, "-o", "-", "-"];
-        self.compiler.cached_stdout(&[options, &common].concat(), input.as_bytes())
+        ["--target=amdgcn-amd-amdhsa", &processor, &version, "-o", "-", "-"]
+            .map(String::from)
+            .into()
+    }
+
+    fn run(self, options: &[String], input: &str) -> Vec<u8> {
+        self.compiler.cached_stdout(&[options, &self.common()].concat(), input.as_bytes())
     }
 }
 

@@ -19,12 +19,12 @@ impl Tool {
     pub const LLVM_MC_14: Self = Self::new("llvm-mc-14", "llvm-14");
     /// The reference for encodings.
     pub const LLVM_MC_22: Self = Self::new("llvm-mc-22", "llvm-22");
+    /// The older code generator, which reads the older compiler's machine IR.
+    pub const LLC_19: Self = Self::new("llc-19", "llvm-19");
     /// The code generator, for seeing which wait states LLVM inserts.
     pub const LLC_22: Self = Self::new("llc-22", "llvm-22");
     /// Prints headers, symbols and notes.
     pub const LLVM_READOBJ_22: Self = Self::new("llvm-readobj-22", "llvm-22");
-    /// Disassembles code objects.
-    pub const LLVM_OBJDUMP_22: Self = Self::new("llvm-objdump-22", "llvm-22");
     /// Copies sections out of code objects.
     pub const LLVM_OBJCOPY_22: Self = Self::new("llvm-objcopy-22", "llvm-22");
     /// The linker.
@@ -66,16 +66,26 @@ impl Tool {
 
     /// The standard output of a run that must succeed.
     pub fn stdout(self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Vec<u8> {
-        let output = self.run(arguments, input);
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success(), "{} failed, {}:\n{errors}", self.program, output.status);
-        output.stdout
+        self.succeed(arguments, input).stdout
     }
 
     /// Like [`stdout`](Self::stdout), but runs only once for the same version, arguments and input.
     pub fn cached_stdout(self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Vec<u8> {
         let words: Vec<_> = arguments.iter().map(AsRef::as_ref).collect();
         cache::bytes(self.program, (self.stamp(), words, input), || self.stdout(arguments, input))
+    }
+
+    /// The same for the standard error.
+    pub(crate) fn cached_stderr(self, arguments: &[String], input: &[u8]) -> Vec<u8> {
+        let key = ("stderr", self.stamp(), arguments, input);
+        cache::bytes(self.program, key, || self.succeed(arguments, input).stderr)
+    }
+
+    fn succeed(self, arguments: &[impl AsRef<OsStr>], input: &[u8]) -> Output {
+        let output = self.run(arguments, input);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{} failed, {}:\n{errors}", self.program, output.status);
+        output
     }
 
     /// Changes when the program is replaced, and is cheaper to get than its version.

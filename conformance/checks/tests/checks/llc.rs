@@ -138,11 +138,7 @@ fn compiled_pairs(target: Target) -> Vec<(Instruction, u32, Instruction)> {
     let options =
         Options { raw: true, levels: Levels::default().allow(Rules::ALL), ..Options::default() };
     let bytes = text::assemble(Source::new("pairs", ".", assembly), &options).output.unwrap().bytes;
-    let decode = |offset: usize| Some((offset, Instruction::decode(target, &bytes[offset..])?));
-    let all: Vec<_> =
-        std::iter::successors(decode(0), |(offset, last)| decode(offset + last.size()))
-            .map(|found| found.1)
-            .collect();
+    let all: Vec<_> = crate::decode_all(target, &bytes).map(|found| found.1).collect();
     let pairs =
         all.split(|found| found.opcode() == op::s_sleep).skip(1).step_by(2).map(
             |pair| match pair {
