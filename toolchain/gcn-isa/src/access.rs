@@ -144,12 +144,12 @@ impl Instruction {
     }
 
     fn reads_m0(&self) -> bool {
-        const MEMORY: Traits = Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC);
         let traits = self.traits();
         match self.encoding() {
             _ if traits.has(Traits::READS_M0.or(Traits::LDS_DMA)) => true,
             Encoding::Ds => {
-                traits.has(MEMORY) && (self.flag(Field::Gds) || !self.target().is(TargetSet::GFX9))
+                traits.has(Traits::MEMORY)
+                    && (self.flag(Field::Gds) || !self.target().is(TargetSet::GFX9))
             }
             encoding => encoding.is_vmem() && self.flag(Field::Lds),
         }

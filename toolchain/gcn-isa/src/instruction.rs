@@ -18,15 +18,18 @@ pub struct Instruction {
 /// The bytes of an instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct Encoded {
-    bytes: [u8; 8],
-    length: usize,
+    /// The bytes, and zeros after them.
+    pub padded: [u8; 8],
+    /// Whether there are 8, and not 4.
+    pub is_long: bool,
 }
 
 impl std::ops::Deref for Encoded {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
-        &self.bytes[..self.length]
+        &self.padded[..if self.is_long { 8 } else { 4 }]
     }
 }
 
@@ -191,7 +194,7 @@ impl Instruction {
             Some(literal) => self.bits | (literal as u64) << 32,
             None => self.bits,
         };
-        Encoded { bytes: bits.to_le_bytes(), length: self.size() }
+        Encoded { padded: bits.to_le_bytes(), is_long: self.size() == 8 }
     }
 
     /// The length in bytes: 4 or 8.

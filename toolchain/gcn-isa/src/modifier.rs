@@ -209,14 +209,13 @@ impl Instruction {
     }
 
     fn memory_takes(&self, modifier: &Modifier) -> bool {
-        const ACCESS: Traits = Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC);
         let (traits, target, encoding) = (self.traits(), self.target(), self.encoding());
         match (encoding, modifier.field) {
             (Encoding::Exp, _) => true,
             (Encoding::Smrd | Encoding::Smem, Field::Offset) => {
                 target.is(TargetSet::GFX9) && self.parameter(Role::SOffset).is_some()
             }
-            (Encoding::Smem, _) => traits.has(ACCESS),
+            (Encoding::Smem, _) => traits.has(Traits::MEMORY),
             (Encoding::Ds, Field::Gds) if traits.has(Traits::GDS_ONLY) => true,
             (Encoding::Ds, Field::Gds) => {
                 let permutes =
@@ -227,12 +226,12 @@ impl Instruction {
             (Encoding::Mimg, Field::D16) => traits.has(Traits::D16),
             (Encoding::Mimg, _) => true,
             (_, Field::Glc | Field::Slc | Field::Scc) => {
-                traits.has(ACCESS)
+                traits.has(Traits::MEMORY)
                     || target.is(TargetSet::GFX942)
                         && modifier.field != Field::Slc
                         && matches!(self.opcode(), op::buffer_inv | op::buffer_wbl2)
             }
-            _ if !traits.has(ACCESS) => false,
+            _ if !traits.has(Traits::MEMORY) => false,
             (_, Field::Idxen | Field::Offen | Field::Addr64) => {
                 self.parameter(Role::Addr).is_some()
             }

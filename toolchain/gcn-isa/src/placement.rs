@@ -54,6 +54,18 @@ impl Instruction {
         }
     }
 
+    /// The operands that are written: a flat atomic that returns nothing leaves out its result,
+    /// and so does a load into LDS.
+    #[inline]
+    pub fn written_parameters(&self) -> &'static [Parameter] {
+        match self.opcode().parameters() {
+            [first, rest @ ..] if matches!(first.role, Role::Dst) && self.dwords(first) == 0 => {
+                rest
+            }
+            all => all,
+        }
+    }
+
     fn returns_into_data(&self) -> bool {
         self.traits().has(Traits::ATOMIC)
             && matches!(self.encoding(), Encoding::Smem | Encoding::Mubuf | Encoding::Mimg)

@@ -30,18 +30,6 @@ impl Instruction {
         Labelled(self, label)
     }
 
-    /// The operands that are written: a flat atomic that returns nothing leaves out its result,
-    /// and so does a load into LDS.
-    #[inline]
-    pub fn written_parameters(&self) -> &'static [Parameter] {
-        match self.opcode().parameters() {
-            [first, rest @ ..] if matches!(first.role, Role::Dst) && self.dwords(first) == 0 => {
-                rest
-            }
-            all => all,
-        }
-    }
-
     fn suffix(&self) -> &'static str {
         let one_form = || Instruction::new(self.target(), self.opcode(), Encoding::Vop3).is_none();
         match self.encoding() {

@@ -1,13 +1,13 @@
 //! Finding the kernels of an image by their symbols, and what the metadata adds to them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use gcn_isa::{Target, TargetSet};
 
 use crate::error::{ensure, error};
 use crate::{
-    Argument, CodeObject, Format, HeaderKind, Image, Kernel, Location, Metadata, RawHeader, Result,
-    Symbol, SymbolKind, TargetId, sort,
+    Argument, CodeObject, Format, HeaderKind, Image, Kernel, Metadata, RawHeader, Result, Symbol,
+    SymbolKind, TargetId, sort,
 };
 
 impl CodeObject {
@@ -16,17 +16,23 @@ impl CodeObject {
     pub fn from_image(
         id: TargetId,
         format: Format,
-        mut image: Image,
+        image: Image,
         metadata: Option<Metadata>,
     ) -> Result<Self> {
-        image.link()?;
-        let mut object = Self { image, ..Self::new(id, format) };
+        let mut object = Self { image, metadata, ..Self::new(id, format) };
+        object.find_kernels().map(|()| object)
+    }
+
+    /// Does the work of [`CodeObject::from_image`] on an object that has no kernels yet.
+    pub fn find_kernels(&mut self) -> Result<()> {
+        self.image.link()?;
+        let format = self.format;
         let kind = format.header_kind().ok_or_else(|| error!("{format} has no kernel header"))?;
-        let described = metadata.as_ref().map(|tree| tree.kernels(format)).transpose()?;
+        let described = self.metadata.as_ref().map(|tree| tree.kernels(format)).transpose()?;
         let mut described: HashMap<_, _> = (described.into_iter().flatten())
             .map(|described| (described.symbol, described.kernel))
             .collect();
-        let mut symbols: Vec<_> = object.image.symbols.iter().collect();
+        let mut symbols: Vec<_> = self.image.symbols.iter().collect();
         sort::by_key(&mut symbols, |symbol| symbol.location);
         for symbol in symbols {
             let name = match (kind, symbol.kind) {
@@ -37,18 +43,18 @@ impl CodeObject {
                 _ => None,
             };
             let Some(name) = name else { continue };
-            let kernel = object.kernel_at(kind, name, symbol, described.remove(&symbol.name));
-            object.kernels.push(kernel.map_err(|cause| cause.in_kernel(name))?);
+            let kernel = self.kernel_at(kind, name, symbol, described.remove(&symbol.name));
+            self.kernels.push(kernel.map_err(|cause| cause.in_kernel(name))?);
         }
-        object.measure_code();
-        let printf = metadata.iter().filter_map(|m| m.get("amdhsa.printf").or(m.get("Printf")));
+        self.measure_code();
+        let printf =
+            self.metadata.iter().filter_map(|m| m.get("amdhsa.printf").or(m.get("Printf")));
         for format in printf.flat_map(Metadata::elements) {
             if let Metadata::String(format) = format {
-                object.details.printf.push(format.clone());
+                self.details.printf.push(format.to_string());
             }
         }
-        object.metadata = metadata;
-        Ok(object)
+        Ok(())
     }
 
     fn kernel_at(
@@ -88,17 +94,29 @@ impl CodeObject {
 
     /// Where no symbol gives a kernel's size, its code ends with the next function or header.
     pub(crate) fn measure_code(&mut self) {
-        let symbols = self.image.symbols.iter();
-        let functions = symbols.filter(|symbol| symbol.kind == SymbolKind::Function);
-        let sizes: HashMap<_, _> = functions.map(|symbol| (symbol.location, symbol.size)).collect();
-        let starts = self.kernels.iter().flat_map(|k| [Some(k.entry), k.header_location]).flatten();
-        let sized = sizes.iter().filter(|&(_, &size)| size != 0).map(|(&location, _)| location);
-        let starts: BTreeSet<Location> = starts.chain(sized).collect();
+        let (mut sizes, mut starts) = (Vec::new(), Vec::new());
+        for symbol in &self.image.symbols {
+            if symbol.kind == SymbolKind::Function && symbol.size != 0 {
+                sizes.push((symbol.location, symbol.size));
+                starts.push(symbol.location);
+            }
+        }
+        for kernel in &self.kernels {
+            starts.push(kernel.entry);
+            starts.extend(kernel.header_location);
+        }
+        sort::by_key(&mut sizes, |&(start, _)| start);
+        sort::ascending(&mut starts);
         for kernel in &mut self.kernels {
             let entry = kernel.entry;
             let rest = self.image.bytes_from(entry).len() as u64;
-            let next = starts.range(entry.after(1)..).next().filter(|l| l.section == entry.section);
-            let given = [kernel.code_size, sizes.get(&entry).copied().unwrap_or(0)];
+            let next = starts.get(starts.partition_point(|&start| start <= entry));
+            let next = next.filter(|next| next.section == entry.section);
+            let own = match sizes[..sizes.partition_point(|&(start, _)| start <= entry)] {
+                [.., (start, size)] if start == entry => size,
+                _ => 0,
+            };
+            let given = [kernel.code_size, own];
             let given = given.into_iter().find(|&size| size != 0);
             let size = given.or(next.map(|next| next.offset - entry.offset));
             kernel.code_size = size.map_or(rest, |size| size.min(rest));

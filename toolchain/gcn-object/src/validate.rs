@@ -34,7 +34,7 @@ impl CodeObject {
         metadata.check(self.format)?;
         let kernels: HashMap<_, _> =
             self.kernels.iter().map(|k| (self.loader_name(k), k)).collect();
-        for Described { kernel: listed, symbol, .. } in metadata.kernels(self.format)? {
+        for Described { kernel: listed, symbol } in metadata.kernels(self.format)? {
             let name = &listed.name;
             let Some(kernel) = kernels.get(&symbol) else {
                 bail!("the metadata of `{name}` names the symbol `{symbol}`, which is no kernel")

@@ -40,8 +40,11 @@ impl<P: Copy> Matcher<'_, P> {
 
     fn vector_alu(&mut self) -> Fit {
         let traits = self.instruction.traits();
-        if self.has_scalar_source {
-            self.scalar_sources()?;
+        // To read the sources back takes long, and a single scalar one is seldom wrong.
+        let implied = traits.has(Traits::READS_VCC.or(Traits::READS_M0)) as u8;
+        let is_limited = self.reads_lds || self.instruction.target().is(TargetSet::GFX908);
+        if self.scalar_sources + implied > 1 || self.scalar_sources > 0 && is_limited {
+            self.constant_bus()?;
         }
         if traits.has(Traits::DISTINCT_DESTINATION.or(Traits::MATRIX)) {
             self.overlaps()?;
@@ -72,7 +75,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// All scalar values reach the vector ALU over one bus, which carries one per instruction.
-    fn scalar_sources(&mut self) -> Fit {
+    fn constant_bus(&mut self) -> Fit {
         let instruction = self.instruction;
         let mut on_bus = match instruction.traits() {
             traits if traits.has(Traits::READS_VCC) => Some(Operand::Register(Register::VCC)),

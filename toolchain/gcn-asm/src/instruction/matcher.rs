@@ -39,8 +39,10 @@ pub(super) struct Matcher<'s, P> {
     pub(super) whole_address: bool,
     /// An operand has already settled whether the data are in VGPRs or AGPRs.
     pub(super) has_data: bool,
-    /// Some source is not in a vector register.
-    pub(super) has_scalar_source: bool,
+    /// How many sources are not in vector registers.
+    pub(super) scalar_sources: u8,
+    /// One of them is `lds_direct`.
+    pub(super) reads_lds: bool,
     pub(super) fixups: Vec<Fixup<P>>,
     pub(super) hint: Option<Hint>,
     pub(super) warning: Option<Box<Diagnostic<P>>>,
@@ -65,7 +67,8 @@ impl<'s, P: Copy> Matcher<'s, P> {
             deferred_literal: None,
             whole_address: false,
             has_data: false,
-            has_scalar_source: false,
+            scalar_sources: 0,
+            reads_lds: false,
             fixups: Vec::new(),
             hint: None,
             warning: None,
@@ -75,6 +78,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         }
     }
 
+    #[inline]
     pub(super) fn fill(&mut self, terms: &[Term<'_, P>]) -> Fit {
         let parameters = self.instruction.opcode().parameters();
         match (self.instruction.encoding(), parameters) {
@@ -96,6 +100,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         self.operands(operands)
     }
 
+    #[inline]
     pub(super) fn finish(mut self) -> Result<Assembled<P>, Box<Diagnostic<P>>> {
         self.explains = true;
         if let Err(refused) = self.legality() {
@@ -168,7 +173,9 @@ impl<'s, P: Copy> Matcher<'s, P> {
         while let [parameter, rest @ ..] = parameters {
             parameters = rest;
             match terms {
-                _ if implies_vcc && matches!(parameter.class, Class::Mask) => {}
+                _ if implies_vcc && matches!(parameter.class, Class::Mask) => {
+                    self.scalar_sources += 1
+                }
                 [term, rest @ ..] => {
                     self.operand(parameter, term)?;
                     terms = rest;
@@ -240,7 +247,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         )
     }
 
-    pub(super) fn wrong_count(&self, wanted: usize, found: usize) -> String {
+    fn wrong_count(&self, wanted: usize, found: usize) -> String {
         let plural = if wanted == 1 { "" } else { "s" };
         format!("`{}` takes {wanted} operand{plural}, not {found}", self.name())
     }
@@ -251,6 +258,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         format!("the form is `{}`", format!("{name} {}", words.join(", ")).trim_end())
     }
 
+    #[inline]
     fn operand(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
         match parameter.role {
             Role::Immediate => return self.immediate(parameter, term),

@@ -24,6 +24,7 @@ pub(super) enum Suffix {
     Dpp,
 }
 
+#[inline]
 pub(super) fn split_suffix(mnemonic: &str) -> (&str, Option<Suffix>) {
     let (length, suffix) = match mnemonic.as_bytes() {
         [.., b'_', b'e', b'3', b'2'] => (4, Suffix::E32),
@@ -45,6 +46,7 @@ pub(super) struct Mnemonic {
 }
 
 impl Mnemonic {
+    #[inline]
     pub(super) fn find<P: Copy>(
         target: Target,
         dialect: Dialect,
@@ -60,6 +62,7 @@ impl Mnemonic {
             .ok_or_else(|| Box::new(unknown(target, &lowered, place)))
     }
 
+    #[inline]
     fn exact<P>(
         target: Target,
         dialect: Dialect,
@@ -87,6 +90,7 @@ impl Mnemonic {
     }
 
     /// The formats to try, in order.
+    #[inline]
     pub(super) fn formats<P>(&self, terms: &[Term<'_, P>]) -> Formats {
         if let Some(formats) = self.borrowed {
             return formats;
@@ -170,6 +174,7 @@ fn has_mask_second<P>(terms: &[Term<'_, P>]) -> bool {
     matches!(terms[1].value, Value::Register(mask) if mask.count() == 2 && !mask.bank().is_vector())
 }
 
+#[cold]
 fn unknown<P>(target: Target, written: &str, place: P) -> Diagnostic<P> {
     let (name, _) = split_suffix(written);
     if Opcode::all_named(name).next().is_none() {

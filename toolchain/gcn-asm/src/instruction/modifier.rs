@@ -10,7 +10,14 @@ use super::{Dialect, Term, Value};
 use crate::suggest::did_you_mean;
 
 impl<P: Copy> Matcher<'_, P> {
-    pub(super) fn modifiers(&mut self, mut terms: &[Term<'_, P>]) -> Fit {
+    #[inline]
+    pub(super) fn modifiers(&mut self, terms: &[Term<'_, P>]) -> Fit {
+        let seen = if terms.is_empty() { 0 } else { self.written_modifiers(terms)? };
+        self.require_modifiers(seen)
+    }
+
+    /// Gives a bit for each of the format's modifiers that is written.
+    fn written_modifiers(&mut self, mut terms: &[Term<'_, P>]) -> Fit<u32> {
         let listed = self.instruction.modifiers();
         let (mut seen, mut latest) = (0u32, 0);
         while let [term, rest @ ..] = terms {
@@ -19,7 +26,7 @@ impl<P: Copy> Matcher<'_, P> {
                 Value::Keyed(name, value) => (*name, Some(&**value)),
                 value => match flag_name(value) {
                     Some(name) => (name, None),
-                    None => return self.unexpected(term),
+                    None => return self.unexpected(term).map(|()| seen),
                 },
             };
             let Some(index) = self.find_modifier(&self.instruction, name, value.is_some()) else {
@@ -30,7 +37,7 @@ impl<P: Copy> Matcher<'_, P> {
                 {
                     continue;
                 }
-                return self.unexpected(term);
+                return self.unexpected(term).map(|()| seen);
             };
             let modifier = &listed[index];
             if seen >> index & 1 != 0 {
@@ -48,10 +55,11 @@ impl<P: Copy> Matcher<'_, P> {
             (seen, latest) = (seen | 1 << index, index);
             self.modifier(modifier, name, value)?;
         }
-        self.require_modifiers(listed, seen)
+        Ok(seen)
     }
 
-    fn require_modifiers(&mut self, listed: &[Modifier], seen: u32) -> Fit {
+    #[inline]
+    fn require_modifiers(&mut self, seen: u32) -> Fit {
         let (instruction, traits) = (self.instruction, self.instruction.traits());
         let (field, what) = match instruction.encoding() {
             Encoding::Dpp => (Field::DppCtrl, "a control such as `row_shr:1` or `quad_perm:[..]`"),
@@ -59,6 +67,7 @@ impl<P: Copy> Matcher<'_, P> {
             Encoding::Ds if traits.has(Traits::GDS_ONLY) => (Field::Gds, "`gds`"),
             _ => return Ok(()),
         };
+        let listed = instruction.modifiers();
         let written =
             listed.iter().enumerate().any(|(i, m)| m.field == field && seen >> i & 1 != 0);
         if !written || field != Field::DppCtrl && !instruction.flag(field) {

@@ -1,23 +1,33 @@
-//! Operands that are registers, and the scalar offset, which may be one.
+//! Operands that are registers.
 
 use gcn_isa::{
-    Bank, Class, Encoding, Field, Operand, OperandType, Parameter, Register, Role, TargetSet,
-    Traits,
+    Bank, Class, Encoding, Field, Operand, Parameter, Register, Role, TargetSet, Traits,
 };
 
 use super::matcher::{Fit, Matcher, refuse};
-use super::{Dialect, Number, Slot, Term, Value};
+use super::{Dialect, Term, Value};
 
 impl<P: Copy> Matcher<'_, P> {
+    #[inline]
     pub(super) fn register(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
         let target = self.instruction.target();
-        if register.code(target).is_none() {
+        let Some(code) = register.code(target) else {
             return self.absent_register(register, place);
+        };
+        let is_result = matches!(parameter.role, Role::Dst | Role::SDst);
+        self.scalar_sources += (!register.bank().is_vector() && !is_result) as u8;
+        if self.is_ordinary(parameter, register) {
+            self.instruction.set_field(parameter.field, code.into());
+            return Ok(());
         }
+        self.checked_register(parameter, register, place)
+    }
+
+    fn checked_register(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
         if !parameter.class.admits(register.bank()) {
             return self.wrong_kind(parameter, place);
         }
-        self.has_scalar_source |= !register.bank().is_vector();
+        self.reads_lds |= matches!(register.bank(), Bank::LdsDirect);
         let was_agpr = self.instruction.flag(Field::Acc);
         self.instruction.set_operand(parameter, Some(Operand::Register(register)));
         self.check_width(parameter, register, place)?;
@@ -34,6 +44,27 @@ impl<P: Copy> Matcher<'_, P> {
             );
         }
         Ok(())
+    }
+
+    /// Whether an ALU instruction takes these registers by their code alone. That goes for most
+    /// operands, and no check of this file could refuse them.
+    #[inline(always)]
+    fn is_ordinary(&self, parameter: &Parameter, register: Register) -> bool {
+        use Bank::{Exec, Sgpr, Vcc, Vgpr};
+        use Encoding::{Sop1, Sop2, Sopc, Vop1, Vop2, Vop3, Vopc};
+        let (bank, count) = (register.bank(), register.count());
+        let suits = match (bank, parameter.class, self.instruction.encoding()) {
+            (Vgpr, Class::Vgpr | Class::Source, Vop1 | Vop2 | Vopc | Vop3)
+            | (Sgpr, Class::Source | Class::Mask, Vop3)
+            | (Vcc, Class::Mask, Vop2 | Vopc | Vop3)
+            | (Sgpr | Vcc | Exec, Class::Scalar | Class::ScalarSource, Sop1 | Sop2 | Sopc) => true,
+            (Sgpr, Class::Source, Vop1 | Vop2 | Vopc) => matches!(parameter.field, Field::Src0),
+            _ => false,
+        };
+        suits
+            && count == parameter.ty.dwords()
+            && register.first() & (Register::alignment(bank, count, self.instruction.target()) - 1)
+                == 0
     }
 
     fn alignment(&self, parameter: &Parameter, register: Register) -> u16 {
@@ -287,66 +318,6 @@ impl<P: Copy> Matcher<'_, P> {
         match whole {
             Some(whole) => Ok(whole),
             None => refuse!(self, place, "the list names no register"),
-        }
-    }
-
-    pub(super) fn scalar_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
-        if let Some(register) = self.registers_in(term)? {
-            return self.register(parameter, register, term.place);
-        }
-        if self.instruction.flag(Field::Soe) {
-            refuse!(self, term.place, "expected an SGPR, since `offset:` follows");
-        }
-        let instruction = self.instruction;
-        if matches!(instruction.encoding(), Encoding::Smrd) {
-            return self.dword_offset(parameter, term);
-        }
-        self.instruction.set_field(Field::Imm, 1);
-        self.integer_field(Field::Offset, term, "the offset", self.offset_range())
-    }
-
-    /// gfx6 and gfx7 count dwords, and gfx7 can put a large count into a literal.
-    fn dword_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
-        const WHAT: &str = "the offset, which counts dwords here";
-        let literal = match self.number(term)? {
-            _ if self.instruction.target().is(TargetSet::GFX6) => None,
-            Number::Deferred(deferred) => {
-                self.defer(deferred, Slot::literal(0..=u32::MAX.into()), term.place);
-                Some(0)
-            }
-            _ => Some(self.integer(term, WHAT, 0..=u32::MAX.into())?).filter(|&n| n > 255),
-        };
-        match literal {
-            Some(dwords) => {
-                self.instruction.set_operand(parameter, Some(Operand::Literal(dwords as u32)));
-                Ok(())
-            }
-            None => {
-                self.instruction.set_field(Field::Imm, 1);
-                self.integer_field(Field::Offset, term, WHAT, 0..=255)
-            }
-        }
-    }
-
-    pub(super) fn omit_scalar_offset(&mut self) -> Fit {
-        if self.instruction.flag(Field::Soe) {
-            refuse!(self, self.place, "`offset:` must follow an SGPR", self.usage());
-        }
-        self.instruction.set_field(Field::Imm, 1);
-        Ok(())
-    }
-
-    /// The values that this format's `offset` can hold.
-    pub(super) fn offset_range(&self) -> std::ops::RangeInclusive<i64> {
-        let instruction = &self.instruction;
-        let max = instruction.locate(Field::Offset).map_or(0, |bits| i64::from(bits.max()));
-        match instruction.encoding() {
-            Encoding::Smem if !instruction.target().is(TargetSet::GFX9) => 0..=max,
-            Encoding::Smem if instruction.operand_type(Role::Base) == Some(OperandType::B128) => {
-                0..=max / 2
-            }
-            Encoding::Smem | Encoding::Global | Encoding::Scratch => -(max / 2) - 1..=max / 2,
-            _ => 0..=max,
         }
     }
 }

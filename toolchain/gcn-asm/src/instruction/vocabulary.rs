@@ -5,7 +5,7 @@ use gcn_isa::{Class, DppControl, Modifier, Notation, Opcode};
 use super::mnemonic::split_suffix;
 
 /// The keys that stand for a field of another name.
-pub(super) const OTHER_KEYS: [&str; 5] = ["mul", "div", "quad_perm", "dfmt", "nfmt"];
+const OTHER_KEYS: [&str; 5] = ["mul", "div", "quad_perm", "dfmt", "nfmt"];
 
 /// What follows a mnemonic, before any modifiers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

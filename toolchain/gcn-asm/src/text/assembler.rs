@@ -6,6 +6,7 @@ use gcn_object::TargetId;
 
 use super::clrx::Clrx;
 use super::conditions::Condition;
+use super::counters::Named;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed, Span, excerpt};
 use super::fixup::Fixup;
@@ -44,8 +45,8 @@ pub(super) struct Assembler<'o> {
     pub(super) clrx: Clrx,
     pub(super) report: Report,
     pub(super) memo: Memo,
-    /// The SGPRs, VGPRs and AGPRs named since the symbols that count them were last read.
-    pub(super) named: [u16; 3],
+    /// The registers named since the symbols that count them were last read.
+    pub(super) named: Named,
     pub(super) instructions: usize,
 
     /// The statement at hand.
@@ -89,8 +90,8 @@ impl<'o> Assembler<'o> {
             llvm: Llvm::default(),
             clrx: Clrx::default(),
             report: Report::default(),
-            memo: Memo::default(),
-            named: [0; 3],
+            memo: Memo::new(),
+            named: Named::default(),
             uses_symbols: false,
             instructions: 0,
             site: Site::default(),
@@ -118,14 +119,15 @@ impl<'o> Assembler<'o> {
         }
         this.warn_of_preprocessor(FileId::INPUT);
         let mut text = String::new();
-        while !this.report.stopped && !this.input.frames.is_empty() {
+        while this.read_plain_lines() {
             let skipping = this.is_skipping();
             match this.input.next_in_frame(&this.sources, this.dialect, skipping, &mut text) {
-                Some(statement) => {
+                Some(Statement { site, pragma, fault }) => {
                     if matches!(this.dialect, Dialect::Clrx) {
                         super::clrx::join_paths(&mut text);
                     }
-                    if let Err(fault) = this.statement(statement, &text) {
+                    (this.site, this.pragma) = (site, pragma);
+                    if let Err(fault) = fault.map_or_else(|| this.statement(&text), Err) {
                         this.fail(fault, &text);
                     }
                 }
@@ -136,6 +138,24 @@ impl<'o> Assembler<'o> {
             this.check_all_closed();
         }
         this
+    }
+
+    /// Carries out the lines that need no copy, and tells whether there is more to read.
+    #[inline]
+    fn read_plain_lines(&mut self) -> bool {
+        if let (Some(file), Dialect::Llvm) = (self.input.file(), self.dialect) {
+            let text = self.sources.file(file).text.clone();
+            self.pragma = None;
+            while !self.report.stopped
+                && let Some((site, statement)) = self.input.next_plain(file, &text)
+            {
+                self.site = site;
+                if let Err(fault) = self.statement(statement) {
+                    self.fail(fault, statement);
+                }
+            }
+        }
+        !self.report.stopped && !self.input.frames.is_empty()
     }
 
     #[inline(always)]
@@ -186,12 +206,8 @@ impl<'o> Assembler<'o> {
         }
     }
 
-    #[inline]
-    fn statement(&mut self, Statement { site, pragma, fault }: Statement, text: &str) -> Parsed {
-        self.site = site;
-        if let Some(fault) = fault {
-            return Err(fault);
-        }
+    /// Carries out the statement at hand, which reads `text`.
+    fn statement(&mut self, text: &str) -> Parsed {
         self.check_work()?;
         let mut cursor = Cursor::new(text);
         if self.is_skipping() {
@@ -204,11 +220,10 @@ impl<'o> Assembler<'o> {
         if let Some(frame) = self.input.frames.last() {
             self.levels = frame.levels;
         }
-        self.pragma = pragma;
         if self.pragma.is_some() {
             self.apply_pragma(cursor)?;
         }
-        if self.llvm.is_in_block() && self.block_statement(cursor)? {
+        if self.llvm.is_in_block() && self.block_statement(cursor)? || cursor.is_at_end() {
             return Ok(());
         }
         if cursor.peek() != b'.'
@@ -262,20 +277,6 @@ impl<'o> Assembler<'o> {
         }
     }
 
-    #[inline]
-    fn try_conditional(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Parsed<bool> {
-        if !matches!(name.as_bytes(), [_, b'i' | b'I', b'f' | b'F', ..] | [_, b'e' | b'E', ..])
-            || cursor.peek() == b':'
-        {
-            return Ok(false);
-        }
-        let name = super::directives::in_small_letters(name);
-        self.conditional(&name, cursor, &mut |this, kind, cursor| match this.dialect {
-            Dialect::Llvm => Ok(None),
-            Dialect::Clrx => this.clrx_condition(kind, cursor),
-        })
-    }
-
     /// Defines a label here. Numeric ones may be defined again and again.
     pub(super) fn label(&mut self, name: &str, is_number: bool, span: Span) -> Parsed {
         if is_number && !name.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -309,11 +310,10 @@ impl<'o> Assembler<'o> {
 
     /// Gives `name` the value of the expression that comes next.
     pub(super) fn assign(&mut self, name: &str, span: Span, cursor: &mut Cursor<'_>) -> Parsed {
-        match name.as_bytes() {
-            b"." => return self.move_to(cursor),
-            [b'.', b'a' | b'k', ..] => self.update_counters(),
-            _ => {}
+        if name == "." {
+            return self.move_to(cursor);
         }
+        self.update_if_counter(name);
         let value = self.expression(cursor)?;
         let id = self.symbols.id(name);
         if self.symbols[id].fixed_at.is_some() {

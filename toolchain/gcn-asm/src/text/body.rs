@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::conditions::may_be_conditional;
 use super::cursor::{Cursor, is_name_byte};
 use super::origin::FileId;
 
@@ -147,6 +148,5 @@ impl Body {
 fn may_branch(line: &str) -> bool {
     let cursor = Cursor::new(line);
     let word = cursor.peek_word();
-    cursor.peek_at(word.len()) == b'\\'
-        || matches!(word.as_bytes(), [b'.', b'i' | b'I', b'f' | b'F', ..] | [b'.', b'e' | b'E', ..])
+    cursor.peek_at(word.len()) == b'\\' || may_be_conditional(word)
 }

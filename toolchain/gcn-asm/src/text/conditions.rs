@@ -2,9 +2,10 @@
 
 use super::assembler::Assembler;
 use super::cursor::Cursor;
+use super::directives::in_small_letters;
 use super::fault::{Fault, Parsed};
-use super::limits;
 use super::origin::Site;
+use super::{Dialect, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
@@ -23,12 +24,13 @@ pub(super) struct Condition {
     has_else: bool,
 }
 
-/// Decides a condition, or gives `None` for one that it does not know. It gets what follows
-/// `.if` in the directive's name.
-pub(super) type Test<'t, 'o> =
-    &'t mut dyn FnMut(&mut Assembler<'o>, &str, &mut Cursor<'_>) -> Parsed<Option<bool>>;
+/// Whether a word starts as the directives of a conditional do.
+#[inline]
+pub(super) fn may_be_conditional(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'.', b'i' | b'I', b'f' | b'F', ..] | [b'.', b'e' | b'E', ..])
+}
 
-impl<'o> Assembler<'o> {
+impl Assembler<'_> {
     #[inline(always)]
     pub(super) fn is_skipping(&self) -> bool {
         matches!(
@@ -37,13 +39,16 @@ impl<'o> Assembler<'o> {
         )
     }
 
-    /// Carries out `directive` if it is part of a conditional, and tells whether it was.
-    pub(super) fn conditional(
-        &mut self,
-        directive: &str,
-        cursor: &mut Cursor<'_>,
-        other: Test<'_, 'o>,
-    ) -> Parsed<bool> {
+    /// Carries out the directive `name` if it is part of a conditional, and tells whether it was.
+    #[inline]
+    pub(super) fn try_conditional(&mut self, name: &str, cursor: &mut Cursor<'_>) -> Parsed<bool> {
+        if !may_be_conditional(name) || cursor.peek() == b':' {
+            return Ok(false);
+        }
+        self.conditional(&in_small_letters(name), cursor)
+    }
+
+    fn conditional(&mut self, directive: &str, cursor: &mut Cursor<'_>) -> Parsed<bool> {
         if let Some(kind) = directive.strip_prefix(".if") {
             // A macro may be called `.if_zero`.
             if !kind.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -60,11 +65,7 @@ impl<'o> Assembler<'o> {
                 state: State::Done,
                 has_else: false,
             });
-            return if is_skipped {
-                Ok(true)
-            } else {
-                self.decide(kind, cursor, other).map(|()| true)
-            };
+            return if is_skipped { Ok(true) } else { self.decide(kind, cursor).map(|()| true) };
         }
         let kind = directive.strip_prefix(".elseif");
         if kind.is_none() && !matches!(directive, ".else" | ".endif") {
@@ -82,7 +83,7 @@ impl<'o> Assembler<'o> {
             return Err(Fault::statement(format!("this `{directive}` follows an `.else`")));
         }
         match kind {
-            Some(kind) if was_seeking => self.decide(kind, cursor, other)?,
+            Some(kind) if was_seeking => self.decide(kind, cursor)?,
             Some(_) => {}
             None => {
                 open.state = if was_seeking { State::Taking } else { State::Done };
@@ -93,7 +94,7 @@ impl<'o> Assembler<'o> {
     }
 
     /// Sets the state of the innermost conditional. After a fault it stays `Done`.
-    fn decide(&mut self, kind: &str, cursor: &mut Cursor<'_>, other: Test<'_, 'o>) -> Parsed {
+    fn decide(&mut self, kind: &str, cursor: &mut Cursor<'_>) -> Parsed {
         let holds = match kind {
             "" | "ne" => self.integer(cursor)? != 0,
             "eq" => self.integer(cursor)? == 0,
@@ -116,10 +117,13 @@ impl<'o> Assembler<'o> {
                 cursor.expect(b',')?;
                 (left == cursor.quoted()?) == (kind == "eqs")
             }
-            _ => match other(self, kind, cursor)? {
-                Some(holds) => holds,
-                None => return Err(self.unknown_directive(&format!(".if{kind}"), &[])),
-            },
+            _ => {
+                let holds = match self.dialect {
+                    Dialect::Llvm => None,
+                    Dialect::Clrx => self.clrx_condition(kind, cursor)?,
+                };
+                holds.ok_or_else(|| self.unknown_directive(&format!(".if{kind}"), &[]))?
+            }
         };
         cursor.expect_end()?;
         if let Some(open) = self.conditions.last_mut() {

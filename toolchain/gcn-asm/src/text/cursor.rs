@@ -28,6 +28,7 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    #[inline]
     pub(super) fn new(text: &'a str) -> Cursor<'a> {
         let mut cursor = Cursor { text, at: 0, end: 0 };
         cursor.advance(0);
@@ -101,6 +102,11 @@ impl<'a> Cursor<'a> {
         &self.text[self.at..]
     }
 
+    #[inline(always)]
+    pub(super) fn rest_bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
     /// Reads all that is left.
     pub(super) fn take_rest(&mut self) -> &'a str {
         let rest = self.rest().trim_end();
@@ -160,6 +166,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name, which may be in quotes. `what` says what it is of.
+    #[inline]
     pub(super) fn name(&mut self, what: &str) -> Parsed<&'a str> {
         match self.peek() {
             b'"' => self.quoted(),

@@ -1,9 +1,10 @@
 //! Puts instructions and data into the current section.
 
 use gcn_check::Hint;
-use gcn_isa::Bank;
+use gcn_isa::Encoded;
 
 use super::assembler::Assembler;
+use super::counters::Named;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed, Span};
 use super::fixup::{Field, Fixup};
@@ -24,25 +25,22 @@ impl Assembler<'_> {
         cursor: Cursor<'_>,
     ) -> Parsed {
         let statement = cursor.statement();
-        // In CLRX's dialect, any name may become a register's.
-        self.uses_symbols = matches!(self.dialect, Dialect::Clrx);
-        let mut named = [0; 3];
+        let mut named = Named::default();
         let result = self.encode(mnemonic, place, cursor, &mut named);
-        self.note_named(named);
+        self.named.include(named);
         let assembled = result.map_err(|fault| self.explain(fault, mnemonic, place, statement))?;
         let encoded = assembled.instruction.encode();
         let address = self.emit(&encoded, assembled.hint, statement)?;
-        for fixup in assembled.fixups {
+        for fixup in &assembled.fixups {
             let (value, field) =
                 (self.deferred[fixup.deferred.0 as usize], Field::Slot(fixup.slot));
             self.fixups.push(Fixup { address, field, value, site: self.site, span: fixup.place });
         }
         if let Some(warning) = assembled.warning {
             self.warn_under_levels(*warning, statement);
-        } else if !self.uses_symbols
-            && let Some(remembered) = Remembered::new(&encoded, named, assembled.hint)
-        {
-            self.memo.insert(statement[place.start as usize..].trim_ascii_end(), remembered);
+        } else if !self.uses_symbols && self.memo.wants_line() {
+            let line = statement[place.start as usize..].trim_ascii_end();
+            self.memo.insert(line, encoded, named, assembled.hint);
         }
         Ok(())
     }
@@ -50,14 +48,8 @@ impl Assembler<'_> {
     /// Puts in an instruction that has come before.
     #[inline]
     pub(super) fn emit_remembered(&mut self, known: Remembered, statement: &str) -> Parsed {
-        self.note_named(known.named());
-        self.emit(known.bytes(), known.hint(), statement).map(drop)
-    }
-
-    #[inline(always)]
-    fn note_named(&mut self, [sgprs, vgprs, agprs]: [u16; 3]) {
-        let [a, b, c] = self.named;
-        self.named = [a.max(sgprs), b.max(vgprs), c.max(agprs)];
+        self.named.include(known.named());
+        self.emit(&known.encoded(), known.hint(), statement).map(drop)
     }
 
     #[inline]
@@ -66,7 +58,7 @@ impl Assembler<'_> {
         mnemonic: &str,
         place: Span,
         cursor: Cursor<'_>,
-        named: &mut [u16; 3],
+        named: &mut Named,
     ) -> Parsed<Assembled<Span>> {
         let target = self.target()?;
         let (dialect, has_capitals) = match self.dialect() {
@@ -83,7 +75,8 @@ impl Assembler<'_> {
             .then(|| self.in_small_letters(cursor.statement()));
         let mut cursor = folded.as_ref().map_or(cursor, |folded| cursor.over(folded));
 
-        self.uses_symbols |= folded.is_some();
+        // In CLRX's dialect, any name may become a register's.
+        self.uses_symbols = folded.is_some() || matches!(self.dialect, Dialect::Clrx);
         self.deferred.clear();
         let mut terms = recycle(std::mem::take(&mut self.terms));
         let result = match self.terms(&mut cursor, &mut terms) {
@@ -103,21 +96,22 @@ impl Assembler<'_> {
                 })
             }
         };
-        count_registers(&terms, named);
+        named.count(&terms);
         self.terms = recycle(terms);
         result
     }
 
     #[inline]
-    fn emit(&mut self, bytes: &[u8], hint: Option<Hint>, statement: &str) -> Parsed<Address> {
-        let section = self.sections.current();
-        if !matches!(section.kind, Kind::Code) || !section.bytes.len().is_multiple_of(4) {
+    fn emit(&mut self, encoded: &Encoded, hint: Option<Hint>, statement: &str) -> Parsed<Address> {
+        if !self.sections.current().is_ready_for_code() {
             self.check_odd_place(statement)?;
         }
         self.count_instructions(1)?;
-        self.emit_insertions();
+        if !self.insertions.is_empty() {
+            self.emit_insertions();
+        }
         let address = self.sections.here();
-        self.put(bytes);
+        self.put(encoded);
         // The checks see the code with its later values filled in.
         if let Some(hint) = hint
             && !matches!(hint, Hint::Unknown)
@@ -161,18 +155,16 @@ impl Assembler<'_> {
     }
 
     #[inline]
-    fn put(&mut self, bytes: &[u8]) {
+    fn put(&mut self, encoded: &Encoded) {
         let section = self.sections.current();
         section.mark(self.site, self.levels);
-        section.bytes.extend_from_slice(bytes);
+        // A copy of a fixed size needs no call.
+        section.bytes.extend_from_slice(&encoded.padded);
+        section.bytes.truncate(section.bytes.len() - encoded.padded.len() + encoded.len());
     }
 
     /// Adds the waits and nops that an earlier pass found to be missing here.
-    #[inline]
     fn emit_insertions(&mut self) {
-        if self.insertions.is_empty() {
-            return;
-        }
         let here = self.sections.here();
         for instruction in
             self.insertions.take_due(here.section, self.sections[here.section].rows.len())
@@ -240,36 +232,20 @@ impl Assembler<'_> {
     }
 }
 
-fn count_registers(mut terms: &[Term<'_>], named: &mut [u16; 3]) {
-    while let [term, rest @ ..] = terms {
-        terms = rest;
-        match &term.value {
-            Written::Register(register) => {
-                let count = match register.bank() {
-                    Bank::Sgpr => &mut named[0],
-                    Bank::Vgpr => &mut named[1],
-                    Bank::Agpr => &mut named[2],
-                    _ => continue,
-                };
-                *count = register.end().max(*count);
-            }
-            Written::Call(_, inner) | Written::List(inner) => count_registers(inner, named),
-            Written::Neg(inner) | Written::Abs(inner) => {
-                count_registers(std::slice::from_ref(inner), named)
-            }
-            _ => {}
-        }
-    }
-}
-
 fn only_zeros() -> Fault {
     Fault::statement("this section holds only zeros")
         .help("go to `.text` or `.data` first".to_owned())
 }
 
 /// The vector's memory, for terms that borrow from another statement.
+#[inline]
 fn recycle<'a>(mut terms: Vec<Term<'_>>) -> Vec<Term<'a>> {
-    terms.clear();
+    // Most own no memory, and to drop one takes a call.
+    while let Some(term) = terms.pop() {
+        if let Written::Register(_) | Written::Number(_) | Written::Name(_) = term.value {
+            std::mem::forget(term);
+        }
+    }
     // Collecting from a vector into one of the same layout keeps the allocation.
     terms.into_iter().map_while(|_| None).collect()
 }

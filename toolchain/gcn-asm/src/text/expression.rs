@@ -240,11 +240,10 @@ impl Assembler<'_> {
     #[inline]
     pub(super) fn value_of(&mut self, name: &str) -> Value {
         self.uses_symbols = true;
-        match name.as_bytes() {
-            b"." => return Value::Address(self.sections.here()),
-            [b'.', b'a' | b'k', ..] => self.update_counters(),
-            _ => {}
+        if name == "." {
+            return Value::Address(self.sections.here());
         }
+        self.update_if_counter(name);
         self.symbols.value(name)
     }
 

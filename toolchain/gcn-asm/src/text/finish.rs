@@ -30,15 +30,12 @@ impl Assembler<'_> {
         let mut lines = if self.options.lines { self.lines(&layout) } else { Vec::new() };
         let Layout { mut object, raw, is_body, .. } = layout;
         if raw {
-            let code = object
-                .image
-                .sections
-                .into_iter()
-                .filter(|section| section.kind == SectionKind::Code);
-            let bytes = code
-                .map(|section| section.bytes)
-                .reduce(|all, more| [all, more].concat())
-                .unwrap_or_default();
+            let mut bytes = Vec::new();
+            for section in &object.image.sections {
+                if section.kind == SectionKind::Code {
+                    bytes.extend_from_slice(&section.bytes);
+                }
+            }
             return Ok(Output { bytes, id: object.id, object: None, is_body, lines });
         }
         if let Some(format) = self.options.format.filter(|&format| format != object.format) {

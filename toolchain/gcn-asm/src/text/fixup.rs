@@ -1,6 +1,6 @@
 //! Fills in the values that were not known when their statements were read.
 
-use gcn_object::{Location, Relocation, RelocationKind};
+use gcn_object::{Format, Location, Relocation, RelocationKind};
 
 use super::Dialect;
 use super::assembler::Assembler;
@@ -120,6 +120,14 @@ impl Assembler<'_> {
         };
         let kind = relocation_kind(specifier, size)
             .ok_or_else(|| fault("this kind of reference has 32 bits".into()))?;
+        let is_loaded_apart = matches!(layout.object.format, Format::Amdcl2 | Format::Catalyst);
+        if is_loaded_apart && !layout.raw && !kind.is_absolute() && target.section != place.section
+        {
+            let message =
+                "the driver loads each section on its own, so this distance does not hold";
+            let help = "put the data in the code section, after `s_endpgm`".to_owned();
+            self.warn_at(fixup.site, Fault::new(span, message).help(help));
+        }
         layout.object.image.relocations.push(Relocation { place, kind, target, addend });
         Ok(())
     }

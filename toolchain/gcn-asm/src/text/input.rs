@@ -104,6 +104,36 @@ impl Input {
         Some(Statement { site: Site { context: *context, start }, pragma, fault })
     }
 
+    /// The file that the innermost frame reads, if it is a file's.
+    #[inline]
+    pub(super) fn file(&self) -> Option<FileId> {
+        match self.frames.last() {
+            Some(Frame { reader: Reader::File(file, _), .. }) => Some(*file),
+            _ => None,
+        }
+    }
+
+    /// The next statement, if it is one of `file` that [`Scanner::next_plain`] gives.
+    #[inline]
+    pub(super) fn next_plain<'a>(
+        &mut self,
+        file: FileId,
+        text: &'a str,
+    ) -> Option<(Site, &'a str)> {
+        let is_expanded = self.frames.len() > 1;
+        let Frame { reader: Reader::File(open, scanner), context, .. } = self.frames.last_mut()?
+        else {
+            return None;
+        };
+        let start = scanner.position();
+        let statement = if *open == file { scanner.next_plain(text)? } else { return None };
+        if is_expanded {
+            self.statements += 1;
+            self.bytes += (scanner.position() - start) as u64;
+        }
+        Some((Site { context: *context, start: start as u32 }, statement))
+    }
+
     /// Starts the next round of the innermost frame, or else leaves it.
     pub(super) fn end_round(&mut self) {
         if let Some(Frame { reader: Reader::Body { next, arguments, rounds, .. }, .. }) =

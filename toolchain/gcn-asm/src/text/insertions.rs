@@ -78,16 +78,8 @@ impl Assembler<'_> {
                 let contents = &mut self.sections[section];
                 let row = contents.rows[old_row + added as usize];
                 let offset = row.offset as usize;
-                let is_data = contents
-                    .data
-                    .binary_search_by(|run| {
-                        if run.end <= offset {
-                            std::cmp::Ordering::Less
-                        } else {
-                            (run.start > offset).cmp(&false)
-                        }
-                    })
-                    .is_ok();
+                let run = contents.data.get(contents.data.partition_point(|run| run.end <= offset));
+                let is_data = run.is_some_and(|run| run.contains(&offset));
                 let Some(mut branch) = Instruction::decode(id.target, &contents.bytes[offset..])
                 else {
                     continue;

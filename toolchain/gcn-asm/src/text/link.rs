@@ -9,7 +9,7 @@ use super::Dialect;
 use super::assembler::Assembler;
 use super::fault::{Fault, Parsed};
 use super::finish::Wanted;
-use super::sections::{Kind, NOP, SectionId};
+use super::sections::{Kind, SectionId, pad};
 use super::value::{Address, Value};
 
 /// A kernel's code starts at a multiple of this.
@@ -83,7 +83,7 @@ impl Assembler<'_> {
         {
             layout.object.restore_signatures(&section.bytes)?;
         }
-        if let Some(wanted) = wanted {
+        if let Some(wanted) = wanted.filter(|_| self.report.errors == 0) {
             layout.object.kernel(wanted.name)?;
         }
         Ok(layout)
@@ -114,7 +114,7 @@ impl Assembler<'_> {
             self.sections.iter().filter(|(_, section)| section.kind == Kind::Code)
         {
             self.add_usage(section, id.target, &mut usage);
-            pad_code(&mut code, contents.alignment);
+            pad(&mut code, Kind::Code, contents.alignment);
             starts.push((section, code.len() as u64));
             code.extend(&contents.bytes);
         }
@@ -188,10 +188,7 @@ impl Assembler<'_> {
             let whole = &mut image.sections[id.0];
             whole.address = address.unwrap_or(whole.address);
             whole.alignment = whole.alignment.max(section.alignment as u64);
-            match kind {
-                SectionKind::Code => pad_code(&mut whole.bytes, section.alignment),
-                _ => whole.bytes.resize(whole.bytes.len().next_multiple_of(section.alignment), 0),
-            }
+            pad(&mut whole.bytes, section.kind, section.alignment);
             *place = Some(Location { section: id, offset: whole.bytes.len() as u64 });
             match whole.bytes.is_empty() {
                 true => whole.bytes = std::mem::take(&mut section.bytes),
@@ -262,10 +259,4 @@ impl Assembler<'_> {
             });
         }
     }
-}
-
-fn pad_code(code: &mut Vec<u8>, alignment: usize) {
-    let end = code.len().next_multiple_of(alignment);
-    code.resize(code.len().next_multiple_of(NOP.len()).min(end), 0);
-    code.extend(NOP.repeat((end - code.len()) / NOP.len()));
 }

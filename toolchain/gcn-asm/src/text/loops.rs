@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use super::arguments::append;
 use super::assembler::Assembler;
 use super::body::Arguments;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed};
 use super::input::{Reader, Rounds, too_much};
 use super::limits;
-use super::macros::{Brackets, append};
+use super::macros::Brackets;
 
 pub(super) const LOOP: Brackets = Brackets {
     opening: &[".rept", ".rep", ".irp", ".irpc", ".for", ".while"],

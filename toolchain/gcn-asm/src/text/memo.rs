@@ -6,7 +6,10 @@
 use std::hash::Hasher;
 
 use gcn_check::Hint;
+use gcn_isa::Encoded;
 use rustc_hash::FxHasher;
+
+use super::counters::Named;
 
 const SLOTS: usize = 1 << 16;
 /// The most lines that are held. When there are more, all are forgotten.
@@ -18,6 +21,9 @@ const START: u32 = (1 << 22) - 1;
 const _: () = assert!(CAPACITY * (1 + LONGEST + Remembered::SIZE) < START as usize);
 /// A source with fewer instructions is not worth the table.
 const FEWEST_INSTRUCTIONS: usize = 256;
+/// If hardly any of this many lines have come again, the table costs more than it saves, and is
+/// left empty for a while.
+const TRIAL: usize = 8192;
 
 /// All that an instruction leaves behind: its bytes, its size, its hint and its register counts.
 #[derive(Clone, Copy, Debug)]
@@ -26,18 +32,18 @@ pub(super) struct Remembered([u8; Self::SIZE]);
 impl Remembered {
     const SIZE: usize = 16;
 
-    /// `named` has one more than the highest SGPR, VGPR and AGPR that the instruction names.
-    pub(super) fn new(bytes: &[u8], named: [u16; 3], hint: Option<Hint>) -> Option<Remembered> {
-        let mut packed = [0; Self::SIZE];
-        packed[..bytes.len()].copy_from_slice(bytes);
-        (packed[8], packed[9]) = (bytes.len() as u8, hint.is_some().into());
-        packed[10..].copy_from_slice(named.map(u16::to_le_bytes).as_flattened());
-        matches!(hint, None | Some(Hint::Float)).then_some(Remembered(packed))
+    fn new(encoded: Encoded, named: Named, hint: Option<Hint>) -> Option<Remembered> {
+        let Named { sgprs, vgprs, agprs } = named;
+        let flags = encoded.is_long as u64 | (hint.is_some() as u64) << 8;
+        let rest = flags | (sgprs as u64) << 16 | (vgprs as u64) << 32 | (agprs as u64) << 48;
+        let packed = u64::from_le_bytes(encoded.padded) as u128 | (rest as u128) << 64;
+        matches!(hint, None | Some(Hint::Float)).then_some(Remembered(packed.to_le_bytes()))
     }
 
     #[inline]
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.0[..self.0[8] as usize]
+    pub(super) fn encoded(&self) -> Encoded {
+        let [padded @ .., is_long, _, _, _, _, _, _, _] = self.0;
+        Encoded { padded, is_long: is_long != 0 }
     }
 
     #[inline]
@@ -46,36 +52,70 @@ impl Remembered {
     }
 
     #[inline]
-    pub(super) fn named(&self) -> [u16; 3] {
-        [10, 12, 14].map(|at| u16::from_le_bytes([self.0[at], self.0[at + 1]]))
+    pub(super) fn named(&self) -> Named {
+        let [.., a, b, c, d, e, f] = self.0;
+        let count = u16::from_le_bytes;
+        Named { sgprs: count([a, b]), vgprs: count([c, d]), agprs: count([e, f]) }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Memo {
     /// An open hash table, in which 0 is free.
     slots: Vec<u32>,
     /// For each line its length, its text and its value, side by side to spare the cache.
     records: Vec<u8>,
     held: usize,
-    offered: usize,
+    /// How many lines have been found since the table was empty.
+    found: usize,
+    /// How many more lines are passed over.
+    pause: usize,
 }
 
 impl Memo {
-    #[inline]
-    pub(super) fn get(&self, line: &str) -> Option<Remembered> {
-        if self.held == 0 { None } else { self.find(line.as_bytes()).ok() }
+    pub(super) fn new() -> Memo {
+        Memo {
+            slots: Vec::new(),
+            records: Vec::new(),
+            held: 0,
+            found: 0,
+            pause: FEWEST_INSTRUCTIONS,
+        }
     }
 
-    pub(super) fn insert(&mut self, line: &str, value: Remembered) {
-        self.offered += 1;
-        if self.offered < FEWEST_INSTRUCTIONS || line.len() > LONGEST {
-            return;
+    #[inline]
+    pub(super) fn get(&mut self, line: &str) -> Option<Remembered> {
+        let found = if self.held == 0 { None } else { self.find(line.as_bytes()).ok() };
+        self.found += found.is_some() as usize;
+        found
+    }
+
+    /// Whether the line that has just been assembled is to be inserted.
+    #[inline]
+    pub(super) fn wants_line(&mut self) -> bool {
+        if self.held >= TRIAL && self.found < self.held / 8 {
+            self.clear();
+            self.pause = 8 * TRIAL;
         }
+        self.pause = self.pause.saturating_sub(1);
+        self.pause == 0
+    }
+
+    pub(super) fn insert(
+        &mut self,
+        line: &str,
+        encoded: Encoded,
+        named: Named,
+        hint: Option<Hint>,
+    ) {
+        let value = Remembered::new(encoded, named, hint).filter(|_| line.len() <= LONGEST);
+        let Some(value) = value else { return };
         if self.held == CAPACITY {
             self.clear();
         }
-        self.slots.resize(SLOTS, 0);
+        if self.slots.is_empty() {
+            self.slots.resize(SLOTS, 0);
+        }
         if let Err((slot, tag)) = self.find(line.as_bytes()) {
             self.records.push(line.len() as u8);
             self.slots[slot] = tag | self.records.len() as u32;
@@ -88,7 +128,7 @@ impl Memo {
     pub(super) fn clear(&mut self) {
         self.slots.clear();
         self.records.clear();
-        (self.held, self.offered) = (0, 0);
+        (self.held, self.found, self.pause) = (0, 0, FEWEST_INSTRUCTIONS);
     }
 
     /// The value of a line, or else the free slot and the tag for it.

@@ -14,11 +14,13 @@
 //! dispatches it, and `emit` fills the sections. Then `link` lays the sections out and fills in
 //! what came later, `checks` runs the rules, and `finish` writes the output.
 
+mod arguments;
 mod assembler;
 mod body;
 mod checks;
 mod clrx;
 mod conditions;
+mod counters;
 mod cursor;
 mod data;
 mod directives;

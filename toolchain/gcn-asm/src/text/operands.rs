@@ -20,6 +20,13 @@ impl Assembler<'_> {
         terms: &mut Vec<Term<'a>>,
     ) -> Parsed {
         while !cursor.is_at_end() {
+            let start = cursor.position();
+            if let Some((register, length)) = numbered_register(cursor.rest_bytes()) {
+                cursor.advance(length);
+                terms.push(Term { value: Written::Register(register), place: cursor.since(start) });
+                cursor.eat(b',');
+                continue;
+            }
             let term = self.term(cursor)?;
             if !cursor.eat(b',')
                 && matches!(term.value, Written::Call(..))
@@ -258,6 +265,45 @@ impl Assembler<'_> {
             start = end + statement[end..].chars().next().map_or(0, char::len_utf8);
         }
         folded
+    }
+}
+
+/// The register, and its length, if `bytes` start with the likes of `v1,` or `s[2:3]`. Nine
+/// operands in ten do, and they need no parser of expressions.
+#[inline(always)]
+fn numbered_register(bytes: &[u8]) -> Option<(Register, usize)> {
+    let (bank, rest) = match bytes {
+        [b'v', rest @ ..] => (Bank::Vgpr, rest),
+        [b's', rest @ ..] => (Bank::Sgpr, rest),
+        _ => return None,
+    };
+    let (first, last, rest) = match rest {
+        [b'[', rest @ ..] => {
+            let (first, [b':', rest @ ..]) = index(rest)? else { return None };
+            let (last, [b']', rest @ ..]) = index(rest)? else { return None };
+            (first, last, rest)
+        }
+        _ => match index(rest)? {
+            (only, rest @ ([] | [b',', ..] | [b' ', b'a'..=b'z', ..])) => (only, only, rest),
+            _ => return None,
+        },
+    };
+    Some((Register::new(bank, first, (last + 1).saturating_sub(first))?, bytes.len() - rest.len()))
+}
+
+/// A number of at most three digits, and what follows. A leading zero would make it octal.
+#[inline(always)]
+fn index(bytes: &[u8]) -> Option<(u16, &[u8])> {
+    const ZERO: u16 = b'0' as u16;
+    match *bytes {
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', ref rest @ ..] => {
+            Some((a as u16 * 100 + b as u16 * 10 + c as u16 - 111 * ZERO, rest))
+        }
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', ref rest @ ..] => {
+            Some((a as u16 * 10 + b as u16 - 11 * ZERO, rest))
+        }
+        [a @ b'0'..=b'9', ref rest @ ..] => Some((a as u16 - ZERO, rest)),
+        _ => None,
     }
 }
 

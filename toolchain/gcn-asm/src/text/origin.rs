@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::fault::Span;
@@ -49,7 +50,8 @@ struct Context {
 pub(super) struct File {
     pub(super) name: Arc<str>,
     pub(super) folder: PathBuf,
-    pub(super) text: String,
+    /// It is shared so that a statement can be read in place while it changes the assembler.
+    pub(super) text: Rc<String>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -82,6 +84,7 @@ impl Sources {
     }
 
     pub(super) fn add(&mut self, Source { name, folder, text }: Source) -> FileId {
+        let text = Rc::new(text);
         self.files.push(File { name: name.into(), folder, text, line_starts: OnceCell::new() });
         FileId(self.files.len() as u32 - 1)
     }
@@ -89,7 +92,7 @@ impl Sources {
     /// The source that was added first.
     pub(super) fn into_input(mut self) -> Source {
         let File { name, folder, text, .. } = self.files.swap_remove(0);
-        Source { name: name.to_string(), folder, text }
+        Source { name: name.to_string(), folder, text: Rc::unwrap_or_clone(text) }
     }
 
     #[inline(always)]

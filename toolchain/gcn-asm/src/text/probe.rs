@@ -3,6 +3,7 @@
 use gcn_isa::Instruction;
 
 use super::assembler::Assembler;
+use super::counters::Named;
 use super::cursor::Cursor;
 use super::{Options, Source};
 
@@ -17,7 +18,8 @@ impl<'o> Probe<'o> {
     pub(crate) fn instruction(&mut self, text: &str) -> Option<Instruction> {
         let mut cursor = Cursor::new(text);
         let mnemonic = Some(cursor.word()).filter(|word| !word.is_empty())?;
-        let assembled = self.0.encode(mnemonic, cursor.since(0), cursor, &mut [0; 3]).ok()?;
+        let assembled =
+            self.0.encode(mnemonic, cursor.since(0), cursor, &mut Named::default()).ok()?;
         assembled.fixups.is_empty().then_some(assembled.instruction)
     }
 }

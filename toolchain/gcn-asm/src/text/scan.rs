@@ -8,7 +8,7 @@ use super::literal::character_length;
 const PRAGMA: &str = "gcn:";
 
 /// Where reading has got to in a file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Scanner {
     at: usize,
 }
@@ -23,17 +23,60 @@ pub(super) struct Scanned<'a> {
     pub(super) unclosed: bool,
 }
 
-/// The bytes at which copying must stop for a closer look.
-const SPECIAL: &[bool; 256] = &{
-    let mut table = [true; 256];
-    let mut byte = b' ';
-    while byte <= b'~' {
-        table[byte as usize] = matches!(byte, b';' | b'/' | b'#' | b'"' | b'\'' | b'\\');
-        byte += 1;
+/// A one in each byte of a word.
+const ONES: u64 = u64::MAX / 0xff;
+const TOP_BITS: u64 = 0x80 * ONES;
+
+/// Sets the top bit of those bytes of `ascii` that are not `byte`. The other bits mean nothing.
+#[inline(always)]
+const fn differs(ascii: u64, byte: u8) -> u64 {
+    (ascii ^ (byte as u64 * ONES)) + !TOP_BITS
+}
+
+/// The first position from `at` on, or else the length, whose byte `passes` does not mark with its
+/// top bit. It is given eight bytes at a time.
+#[inline(always)]
+fn find(bytes: &[u8], mut at: usize, passes: fn(u64) -> u64) -> usize {
+    loop {
+        let word = match bytes[at..] {
+            [a, b, c, d, e, f, g, h, ..] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+            ref rest => last_word(rest),
+        };
+        match !passes(word) & TOP_BITS {
+            0 => at += 8,
+            stops => return at + stops.trailing_zeros() as usize / 8,
+        }
     }
-    table[b'\t' as usize] = false;
-    table
-};
+}
+
+/// The few bytes that end a file, and line ends after them.
+#[cold]
+fn last_word(bytes: &[u8]) -> u64 {
+    let mut word = [b'\n'; 8];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
+}
+
+/// Where copying must stop for a closer look: at a quote, a backslash, what may start a comment,
+/// and all that is neither printable ASCII nor a tab.
+#[inline]
+fn find_special(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |word| {
+        let ascii = word & !TOP_BITS;
+        let is_printable = (ascii + (0x80 - b' ' as u64) * ONES) & !(ascii + ONES);
+        // `"` and `#` differ in one bit, and so do `'` and `/`.
+        let is_plain = differs(ascii | ONES, b'#') & differs(ascii | (8 * ONES), b'/');
+        let is_plain = is_plain & differs(ascii, b';') & differs(ascii, b'\\');
+        (is_printable | !differs(ascii, b'\t')) & is_plain & !word
+    })
+}
+
+#[inline]
+fn find_line_end(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |word| {
+        word | differs(word & !TOP_BITS, b'\n') & differs(word & !TOP_BITS, b'\r')
+    })
+}
 
 impl Scanner {
     pub(super) fn at(at: usize) -> Scanner {
@@ -42,6 +85,27 @@ impl Scanner {
 
     pub(super) fn position(&self) -> usize {
         self.at
+    }
+
+    /// The next statement of LLVM's dialect, if it can be read where it stands: its line has no
+    /// quotes, odd characters or pragma, and at most a comment at its end. Most are like that.
+    #[inline]
+    pub(super) fn next_plain<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let (bytes, start) = (text.as_bytes(), self.at);
+        let end = find_special(bytes, start);
+        match &bytes[end..] {
+            [b'\n', ..] => self.at = end + 1,
+            [b'\r' | b';', ..] | [b'/', b'/', ..] => {
+                let line_end = find_line_end(bytes, end);
+                if line_end == bytes.len() || pragma(&text[end..line_end]).is_some() {
+                    return None;
+                }
+                self.at = line_end;
+                self.pass_line_end(bytes);
+            }
+            _ => return None,
+        }
+        Some(&text[start..end])
     }
 
     /// Appends the next statement to `out`, which is empty. Columns stay as they are in the file.
@@ -58,10 +122,7 @@ impl Scanner {
         let clrx = matches!(dialect, Dialect::Clrx);
         let mut scanned = Scanned { start: self.at, pragma: None, unclosed: false };
         loop {
-            let mut end = self.at;
-            while end < bytes.len() && !SPECIAL[bytes[end] as usize] {
-                end += 1;
-            }
+            let end = find_special(bytes, self.at);
             out.push_str(&text[self.at..end]);
             self.at = end;
             match &bytes[end..] {
@@ -110,8 +171,7 @@ impl Scanner {
     }
 
     fn line_comment<'a>(&mut self, text: &'a str, scanned: &mut Scanned<'a>) {
-        let comment = &text[self.at..];
-        let comment = &comment[..line_length(comment.as_bytes())];
+        let comment = &text[self.at..find_line_end(text.as_bytes(), self.at)];
         self.at += comment.len();
         scanned.pragma = pragma(comment).or(scanned.pragma);
     }
@@ -147,14 +207,7 @@ fn is_blank(text: &str) -> bool {
     text.bytes().rev().all(|byte| matches!(byte, b' ' | b'\t'))
 }
 
-fn line_length(bytes: &[u8]) -> usize {
-    let mut length = 0;
-    while length < bytes.len() && !matches!(bytes[length], b'\n' | b'\r') {
-        length += 1;
-    }
-    length
-}
-
+#[inline]
 fn pragma(comment: &str) -> Option<&str> {
     let mut start = 0;
     while let Some(b';' | b'/' | b'#' | b'*' | b' ' | b'\t' | 0xc2 | 0xa0) =
@@ -163,4 +216,19 @@ fn pragma(comment: &str) -> Option<&str> {
         start += 1;
     }
     comment.get(start..)?.strip_prefix(PRAGMA).map(str::trim)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_byte_is_found_or_passed_wherever_it_stands() {
+        for (byte, at) in (0..=u8::MAX).flat_map(|byte| (0..19).map(move |at| (byte, at))) {
+            let mut bytes = [b'~'; 19];
+            bytes[at] = byte;
+            let is_plain = matches!(byte, b' '..=b'~' | b'\t') && !b";/#\"'\\".contains(&byte);
+            let is_within_line = byte != b'\n' && byte != b'\r';
+            assert_eq!(super::find_special(&bytes, 0), if is_plain { 19 } else { at });
+            assert_eq!(super::find_line_end(&bytes, 0), if is_within_line { 19 } else { at });
+        }
+    }
 }

@@ -12,7 +12,15 @@ use super::value::Address;
 use crate::verify::Levels;
 
 /// `s_nop 0`, with which code is padded.
-pub(super) const NOP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
+const NOP: [u8; 4] = 0xbf80_0000u32.to_le_bytes();
+
+/// Pads up to a multiple of `alignment`: with zeros or, in code, with as many `s_nop` as fit.
+pub(super) fn pad(bytes: &mut Vec<u8>, kind: Kind, alignment: usize) {
+    let end = bytes.len().next_multiple_of(alignment);
+    let nops = if kind == Kind::Code { (end - bytes.len()) / NOP.len() } else { 0 };
+    bytes.resize(end - nops * NOP.len(), 0);
+    bytes.extend(NOP.repeat(nops));
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SectionId(u16);
@@ -76,6 +84,12 @@ impl Section {
         }
     }
 
+    /// Whether an instruction may come next.
+    #[inline(always)]
+    pub(super) fn is_ready_for_code(&self) -> bool {
+        matches!(self.kind, Kind::Code) && self.bytes.len().is_multiple_of(4)
+    }
+
     /// Notes that what comes next is from the statement at `site`.
     #[inline]
     pub(super) fn mark(&mut self, site: Site, levels: Levels) {
@@ -89,13 +103,6 @@ impl Section {
     /// The row that a byte belongs to.
     pub(super) fn row_at(&self, offset: usize) -> Option<usize> {
         self.rows.partition_point(|row| row.offset as usize <= offset).checked_sub(1)
-    }
-
-    /// Pads with zeros or, in code, with as many `s_nop` as fit.
-    pub(super) fn pad(&mut self, length: usize) {
-        let nops = if self.kind == Kind::Code { length / NOP.len() } else { 0 };
-        self.bytes.resize(self.bytes.len() + length - nops * NOP.len(), 0);
-        self.bytes.extend(NOP.repeat(nops));
     }
 }
 
@@ -192,7 +199,8 @@ impl Sections {
         section.alignment = section.alignment.max(alignment);
         let padding = section.bytes.len().next_multiple_of(alignment) - section.bytes.len();
         self.reserve(padding as u64)?;
-        self.current().pad(padding);
+        let section = self.current();
+        pad(&mut section.bytes, section.kind, alignment);
         Ok(())
     }
 }

@@ -5,9 +5,9 @@ use gcn_object::{Feature, Format, TargetId};
 
 use super::Dialect;
 use super::assembler::Assembler;
+use super::counters::{KERNEL_COUNTERS, NEXT_FREE};
 use super::fault::{Fault, Parsed};
 use super::origin::FileId;
-use super::value::Value;
 
 /// The two sets of symbols for the parts of the ISA version: code object v2's, and the later one.
 const VERSIONS: [[&str; 3]; 2] = [
@@ -22,11 +22,6 @@ const VERSIONS: [[&str; 3]; 2] = [
         ".amdgcn.gfx_generation_stepping",
     ],
 ];
-
-/// The symbols that count the registers of code object v2's current kernel.
-pub(super) const KERNEL_COUNTERS: [&str; 3] =
-    [".kernel.sgpr_count", ".kernel.vgpr_count", ".kernel.agpr_count"];
-const NEXT_FREE: [&str; 2] = [".amdgcn.next_free_sgpr", ".amdgcn.next_free_vgpr"];
 
 impl Assembler<'_> {
     #[inline(always)]
@@ -120,20 +115,5 @@ impl Assembler<'_> {
         self.symbols.find(name).map(|id| &self.symbols[id]).is_some_and(|symbol| {
             symbol.value.is_some() && !(symbol.is_provided && name.starts_with(".amdgcn.") == is_v2)
         })
-    }
-
-    /// Brings the symbols that count registers up to date. Few files read them, so no instruction does.
-    pub(super) fn update_counters(&mut self) {
-        let counts = std::mem::take(&mut self.named);
-        for (name, count) in
-            KERNEL_COUNTERS.into_iter().zip(counts).chain(NEXT_FREE.into_iter().zip(counts))
-        {
-            if count > 0
-                && let Some(id) = self.symbols.find(name)
-                && let Some(Value::Integer(value)) = &mut self.symbols[id].value
-            {
-                *value = i64::max(*value, count.into());
-            }
-        }
     }
 }

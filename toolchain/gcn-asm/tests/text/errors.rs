@@ -57,6 +57,15 @@ fn each_fault_has_its_place_and_cause() {
             "3:12: error: 4 does not fit `priority`",
         ),
         (".amdgpu_metadata\n---\na: [\n...\n.end_amdgpu_metadata", "test.s:4:1: error:"),
+        (
+            "s_nop 0\n.amdgpu_metadata\namdhsa.kernels:\n- .symbol: k.kd\n.end_amdgpu_metadata",
+            "2:1: error: the metadata of kernel 1: `.name` is missing",
+        ),
+        (
+            &kernel("s_endpgm", ".amdhsa_ieee_mode 0\n.AMDHSA_IEEE_MODE 0"),
+            "the block has `.AMDHSA_IEEE_MODE` already",
+        ),
+        ("s_mov_b64 s[3:2], 0", "1:11: error: this range of registers runs backwards"),
         (&kernel("s_endpgm", ".amdhsa_accum_offset 4"), "gfx900 has no `.amdhsa_accum_offset`"),
         (&kernel("s_endpgm", ".amdhsa_ieee_mode 2"), "2 does not fit"),
         (

@@ -130,3 +130,20 @@ fn a_repeated_line_follows_its_symbols_and_macros() {
         [0xbf80_0002, 0x7e12_0281, 0xbf82_ffff, 10, 0xbf80_0002, 1, 0xbf82_ffff]
     );
 }
+
+#[test]
+fn lines_that_stop_repeating_or_start_to_give_the_same_bytes() {
+    let numbers = (0..9000).chain(0..9000).chain([7; 100]);
+    let text: String = numbers.clone().map(|number| format!("s_movk_i32 s0, {number}\n")).collect();
+    let expected: Vec<_> = numbers.map(|number| 0xb000_0000 | number).collect();
+    assert!(dwords(text, &unchecked(Target::Gfx900)) == expected);
+}
+
+#[test]
+fn a_registers_number_is_an_expression_between_brackets() {
+    let options = unchecked(Target::Gfx900);
+    assert_eq!(
+        dwords("s_mov_b64 s[010:011], s[1+1:3]\nv_mov_b32 v010, v[2]", &options),
+        dwords("s_mov_b64 s[8:9], s[2:3]\nv_mov_b32 v10, v2", &options)
+    );
+}

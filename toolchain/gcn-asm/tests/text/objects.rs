@@ -199,3 +199,34 @@ s_endpgm
     let names: Vec<_> = kernel.parameters().map(|argument| &*argument.name).collect();
     assert_eq!((names, kernel.required_workgroup), (vec!["[x", "n"], Some([32, 2, 1])));
 }
+
+#[test]
+fn the_kernels_of_several_blocks_of_metadata_are_joined() {
+    let first = described_source();
+    let second = first
+        .replace(".altmacro", "")
+        .replace("argument", "other_argument")
+        .replace("describe %8 + 4", "describe 12")
+        .replace("describe", "other_describe")
+        .replace(" k", " j")
+        .replace("\nk:", "\nj:");
+    let object = object(&format!("{first}\n{second}"), &options());
+    let counts: Vec<_> = object.kernels.iter().map(|kernel| kernel.parameters().count()).collect();
+    assert_eq!(counts, [2, 2]);
+}
+
+#[test]
+fn a_distance_between_sections_gets_a_warning_where_they_are_loaded_apart() {
+    let said = |format| {
+        let text = "s_mov_b32 s0, table@rel32@lo\ns_endpgm\n.rodata\ntable: .long 7";
+        let header = |_: &gcn_check::Usage| {
+            let mut kernel = Kernel::new("k", Header { sgprs: 16, ..Header::new(Target::Gfx900) });
+            kernel.arguments_unknown = true;
+            Ok(kernel)
+        };
+        let options = Options { format: Some(format), ..options() };
+        messages(&assemble_kernel(Source::new("test.s", "", text.into()), &options, "k", &header))
+    };
+    assert!(said(Format::Amdcl2).contains("1:15: warning: the driver loads each section"));
+    assert_eq!(said(Format::HsaV4), "");
+}

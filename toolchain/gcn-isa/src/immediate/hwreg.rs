@@ -28,8 +28,6 @@ impl Hwreg {
     pub const GPR_ALLOC: u8 = 5;
     /// The id of the workgroup's LDS allocation.
     pub const LDS_ALLOC: u8 = 6;
-    /// The id of the wait counters.
-    pub const IB_STS: u8 = 7;
     /// The id of the flat apertures.
     pub const SH_MEM_BASES: u8 = 15;
 
@@ -41,7 +39,7 @@ impl Hwreg {
         ("HW_REG_HW_ID", Self::HW_ID, TargetSet::ALL),
         ("HW_REG_GPR_ALLOC", Self::GPR_ALLOC, TargetSet::ALL),
         ("HW_REG_LDS_ALLOC", Self::LDS_ALLOC, TargetSet::ALL),
-        ("HW_REG_IB_STS", Self::IB_STS, TargetSet::ALL),
+        ("HW_REG_IB_STS", 7, TargetSet::ALL),
         ("HW_REG_SH_MEM_BASES", Self::SH_MEM_BASES, TargetSet::GFX9),
         ("HW_REG_TBA_LO", 16, TargetSet::GFX9),
         ("HW_REG_TBA_HI", 17, TargetSet::GFX9),

@@ -7,13 +7,17 @@ use crate::{Encoding, Target, TargetSet};
 const SLOTS: usize = 8192;
 const EMPTY: u16 = u16::MAX;
 
+/// Eight bytes from either end and from the middle tell nearly all names apart.
 const fn slot_of_name(name: &str) -> usize {
-    let (mut hash, mut bytes) = (0u64, name.as_bytes());
-    while let [byte, rest @ ..] = bytes {
-        hash = (hash * 131 + *byte as u64) & 0xffff_ffff;
-        bytes = rest;
+    let bytes = name.as_bytes();
+    let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) else {
+        return scatter(if let [.., last] = bytes { *last as u64 } else { 0 });
+    };
+    let mut hash = u64::from_le_bytes(*first).rotate_left(29) ^ u64::from_le_bytes(*last);
+    if let Some(middle) = bytes.split_at(bytes.len() / 2 - 4).1.first_chunk() {
+        hash ^= u64::from_le_bytes(*middle).rotate_left(13);
     }
-    scatter(hash)
+    scatter((hash ^ bytes.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32)
 }
 
 const fn slot_of_code(family: Encoding, number: u16) -> usize {
@@ -79,6 +83,7 @@ struct Meanings<'a> {
 impl Iterator for Meanings<'_> {
     type Item = (Opcode, TargetSet);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         while BY_NAME[self.slot] != EMPTY {
             let entry = BY_NAME[self.slot] as usize;

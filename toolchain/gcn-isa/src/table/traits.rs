@@ -113,6 +113,8 @@ traits! {
 impl Traits {
     /// No property.
     pub const NONE: Traits = Traits(0);
+    /// The three ways to touch memory.
+    pub const MEMORY: Traits = Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC);
 
     /// The properties of either.
     #[inline(always)]

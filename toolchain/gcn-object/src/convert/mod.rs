@@ -152,7 +152,7 @@ impl CodeObject {
         }
         let identity = crate::metadata::identity(self);
         if let Some(Metadata::Map(entries)) = &mut self.metadata {
-            entries.retain(|(key, _)| !["amdhsa.version", "amdhsa.target"].contains(&key.as_str()));
+            entries.retain(|(key, _)| !["amdhsa.version", "amdhsa.target"].contains(&&**key));
             entries.extend(identity);
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod fields;
 mod float_mode;
+mod index;
 mod raw;
 mod registers;
 mod user_sgprs;

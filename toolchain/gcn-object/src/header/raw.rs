@@ -3,11 +3,15 @@
 use gcn_isa::{Target, TargetSet};
 
 use super::fields::{DESCRIPTOR, KERNEL_CODE};
+use super::index::Index;
 use crate::error::{ensure, error};
 use crate::{
     ExtraSgprs, Feature, Format, Header, HeaderField, Preload, Result, TargetId, UserSgpr,
     UserSgprs,
 };
+
+static KERNEL_CODE_INDEX: Index = Index::new(KERNEL_CODE);
+static DESCRIPTOR_INDEX: Index = Index::new(DESCRIPTOR);
 
 /// The structures that describe a kernel to the command processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +41,15 @@ impl HeaderKind {
 
     /// The field with this name or alias.
     pub fn field(self, name: &str) -> Option<HeaderField> {
-        let named = |field: &&HeaderField| field.name == name || field.alias == name;
-        self.fields().iter().find(named).filter(|_| !name.is_empty()).copied()
+        self.position(name).map(|position| self.fields()[position])
+    }
+
+    /// Where among the [`fields`](Self::fields) the one with this name or alias is.
+    pub fn position(self, name: &str) -> Option<usize> {
+        match self {
+            Self::KernelCode => KERNEL_CODE_INDEX.find(name),
+            Self::Descriptor => DESCRIPTOR_INDEX.find(name),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The metadata for kernels that come with none.
 
+use std::sync::Arc;
+
 use gcn_isa::TargetSet;
 
 use super::Metadata;
@@ -12,7 +14,7 @@ use crate::{
 
 /// A map under construction, whose keys are given as v3 names them.
 struct Entries {
-    entries: Vec<(String, Metadata)>,
+    entries: Vec<(Arc<str>, Metadata)>,
     schema: Schema,
 }
 
@@ -25,7 +27,7 @@ impl Entries {
     fn put(&mut self, key: &'static str, value: impl Into<Metadata>) {
         let (key, value) = (self.schema.name(key), value.into());
         if !key.is_empty() && value != "".into() && value != false.into() {
-            self.entries.push((key.to_owned(), value));
+            self.entries.push((key.into(), value));
         }
     }
 
@@ -38,13 +40,13 @@ impl Entries {
         if self.schema == Schema::V3 {
             self.entries.extend(group.entries);
         } else if !group.entries.is_empty() {
-            self.entries.push((key.to_owned(), Metadata::Map(group.entries)));
+            self.entries.push((key.into(), Metadata::Map(group.entries)));
         }
     }
 }
 
 /// The entries that name the version and the target.
-pub(crate) fn identity(object: &CodeObject) -> Vec<(String, Metadata)> {
+pub(crate) fn identity(object: &CodeObject) -> Vec<(Arc<str>, Metadata)> {
     let mut root = Entries::new(Schema::of(object.format));
     let minor = match object.format {
         Format::HsaV2 | Format::HsaV3 => 0,
@@ -121,7 +123,7 @@ fn describe_in_order(arguments: &[Argument]) -> Result<Vec<Metadata>> {
     let mut list = Vec::new();
     let mut add = |argument: &Argument, alignment: u32| {
         let mut map = describe_argument(argument, Schema::V2)?;
-        map.entries.push(("Align".to_owned(), alignment.into()));
+        map.entries.push(("Align".into(), alignment.into()));
         list.push(Metadata::Map(map.entries));
         Ok(())
     };
@@ -157,7 +159,7 @@ impl Metadata {
             kernel.required_workgroup.inspect(|&size| map.put(".reqd_workgroup_size", size));
             list.push(Self::Map(map.entries));
         }
-        Ok(Self::Map(vec![("amdhsa.kernels".to_owned(), Self::Array(list))]))
+        Ok(Self::Map(vec![("amdhsa.kernels".into(), Self::Array(list))]))
     }
 }
 

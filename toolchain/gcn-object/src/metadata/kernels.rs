@@ -17,29 +17,42 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    #[inline]
     fn get(self, key: &'static str) -> Option<&'a Metadata> {
-        let key = self.schema.name(key);
+        match self.schema {
+            Schema::V2 => self.get_grouped(Schema::V2.name(key)),
+            Schema::V3 => self.map.get(key),
+        }
+    }
+
+    /// v2 has some keys in maps of their own.
+    fn get_grouped(self, key: &str) -> Option<&'a Metadata> {
         let nested = || ["CodeProps", "Attrs"].iter().find_map(|name| self.map.get(name)?.get(key));
         self.map.get(key).or_else(nested)
     }
 
+    #[inline]
     fn text(self, key: &'static str) -> &'a str {
         if let Some(Metadata::String(text)) = self.get(key) { text } else { "" }
     }
 
     /// A value that has a name in either vocabulary, by v3's name.
+    #[inline]
     fn word(self, key: &'static str) -> &'a str {
         self.schema.to_v3(self.text(key))
     }
 
+    #[inline]
     fn flag(self, key: &'static str) -> bool {
         matches!(self.get(key), Some(Metadata::Bool(true) | Metadata::Integer(1)))
     }
 
+    #[inline]
     fn number(self, key: &'static str) -> Result<Option<u32>> {
         self.get(key).map(|value| number(value, self.schema.name(key))).transpose()
     }
 
+    #[inline]
     fn required(self, key: &'static str) -> Result<u32> {
         self.number(key)?.ok_or_else(|| error!("`{}` is missing", self.schema.name(key)))
     }
@@ -57,11 +70,11 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn list(self, key: &'static str) -> Result<impl Iterator<Item = Fields<'a>>> {
+    fn list(self, key: &'static str) -> Result<impl ExactSizeIterator<Item = Fields<'a>>> {
         let list = self.get(key);
         let is_list = matches!(list, None | Some(Metadata::Array(_)));
         ensure!(is_list, "`{}` must be a list", self.schema.name(key));
-        Ok(list.into_iter().flat_map(Metadata::elements).map(move |map| Fields { map, ..self }))
+        Ok(list.map_or(&[][..], Metadata::elements).iter().map(move |map| Fields { map, ..self }))
     }
 }
 
@@ -80,19 +93,28 @@ pub(crate) struct Described {
     pub(crate) kernel: Kernel,
     /// The name of its header's symbol.
     pub(crate) symbol: String,
-    /// A key that AMD's OpenCL needs, and that is not there.
-    pub(crate) missing: Option<&'static str>,
 }
 
 impl Metadata {
     /// Explains what a driver would miss or misread in the metadata of a `format` object.
     pub fn check(&self, format: Format) -> Result<()> {
-        let schema = Schema::of(format);
-        let key = schema.name("amdhsa.version");
+        self.kernels(format)?;
+        self.check_keys(format)
+    }
+
+    /// The part of [`Metadata::check`] that only AMD's OpenCL minds: the keys that it needs.
+    pub fn check_keys(&self, format: Format) -> Result<()> {
+        let root = Fields { map: self, schema: Schema::of(format) };
+        let key = root.schema.name("amdhsa.version");
         ensure!(self.get(key).is_some(), "the metadata of {format} needs the key `{key}`");
-        for Described { kernel, missing, .. } in self.kernels(format)? {
-            if let Some(key) = missing {
-                bail!("the metadata of `{}` needs the key `{key}`", kernel.name);
+        for kernel in root.list("amdhsa.kernels")? {
+            for key in [".symbol", ".kernarg_segment_size", ".max_flat_workgroup_size"] {
+                ensure!(
+                    kernel.get(key).is_some(),
+                    "the metadata of `{}` needs the key `{}`",
+                    kernel.text(".name"),
+                    root.schema.name(key)
+                );
             }
         }
         Ok(())
@@ -114,7 +136,9 @@ fn read_kernel(fields: Fields<'_>) -> Result<Described> {
     let name = fields.text(".name");
     ensure!(!name.is_empty(), "`{}` is missing", fields.schema.name(".name"));
     let mut kernel = Kernel { name: name.to_owned(), ..Kernel::default() };
-    for (index, entry) in fields.list(".args")?.enumerate() {
+    let arguments = fields.list(".args")?;
+    kernel.arguments.reserve_exact(arguments.len());
+    for (index, entry) in arguments.enumerate() {
         let end = kernel.arguments.last().map_or(0, Argument::end);
         let argument = argument(entry, end);
         kernel.arguments.push(argument.map_err(|cause| error!("argument {}: {cause}", index + 1))?);
@@ -136,27 +160,30 @@ fn read_kernel(fields: Fields<'_>) -> Result<Described> {
         (Schema::V3, "") => format!("{name}.kd"),
         (Schema::V3, symbol) => symbol.to_owned(),
     };
-    let needed = [".symbol", ".kernarg_segment_size", ".max_flat_workgroup_size"];
-    let missing = needed.into_iter().find(|key| fields.get(key).is_none());
-    Ok(Described { kernel, symbol, missing: missing.map(|key| fields.schema.name(key)) })
+    Ok(Described { kernel, symbol })
 }
 
 /// `end` is that of the argument before, from which v2 computes the offset.
 fn argument(fields: Fields<'_>, end: u32) -> Result<Argument> {
     let size = fields.required(".size")?;
-    let offset = match (fields.schema, fields.map.get("Align")) {
-        (Schema::V3, _) => fields.required(".offset")?,
-        (Schema::V2, Some(alignment)) => align(end, number(alignment, "Align")?),
-        (Schema::V2, None) => bail!("`Align` is missing"),
+    let offset = match fields.schema {
+        Schema::V3 => fields.required(".offset")?,
+        Schema::V2 => {
+            let alignment = fields.map.get("Align").ok_or_else(|| error!("`Align` is missing"))?;
+            align(end, number(alignment, "Align")?)
+        }
     };
     let type_name = fields.text(".type_name");
-    let element = ValueType::from_opencl(type_name.trim_end_matches(['*', ' ']));
+    let element = match type_name {
+        "" => None,
+        _ => ValueType::from_opencl(type_name.trim_end_matches(['*', ' '])),
+    };
     let is_const = fields.flag(".is_const");
     let kind = match fields.word(".value_kind") {
         "" => bail!("`{}` is missing", fields.schema.name(".value_kind")),
         "by_value" => {
-            let named =
-                |scalar: &Scalar| scalar.name().eq_ignore_ascii_case(fields.text(".value_type"));
+            let code = fields.text(".value_type");
+            let named = |scalar: &Scalar| scalar.name().eq_ignore_ascii_case(code);
             let coded = Scalar::ALL.into_iter().find(named).map(ValueType::scalar);
             ArgumentKind::Value(element.or(coded).filter(|value| value.size() == size))
         }

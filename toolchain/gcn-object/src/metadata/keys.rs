@@ -33,8 +33,8 @@ impl Schema {
 
 /// Whether a key's value is text even if it looks like a number.
 pub(super) fn holds_text(key: &str) -> bool {
-    [".name", ".symbol", ".type_name", ".language", ".vec_type_hint"]
-        .contains(&Schema::V2.to_v3(key))
+    let key = if key.starts_with('.') { key } else { Schema::V2.to_v3(key) };
+    matches!(key, ".name" | ".symbol" | ".type_name" | ".language" | ".vec_type_hint")
 }
 
 const NAMES: &[(&str, &str)] = &[

@@ -1,5 +1,7 @@
 //! MessagePack, in which HSA v3 and later store the metadata.
 
+use std::borrow::Cow;
+
 use rmp::encode::{self, ByteBuf};
 use rmp::{Marker, decode};
 
@@ -36,10 +38,12 @@ impl Metadata {
                 elements.iter().for_each(|element| element.pack(buffer));
             }
             Self::Map(entries) => {
-                let mut entries: Vec<_> = entries.iter().collect();
-                crate::sort::by_key(&mut entries, |(key, _)| key);
+                let mut entries = Cow::from(entries);
+                if !entries.is_sorted_by(|a, b| a.0 <= b.0) {
+                    crate::sort::by_key(entries.to_mut(), |(key, _)| key.clone());
+                }
                 _ = encode::write_map_len(buffer, entries.len() as u32);
-                for (key, value) in entries {
+                for (key, value) in entries.iter() {
                     _ = encode::write_str(buffer, key);
                     value.pack(buffer);
                 }
@@ -65,7 +69,7 @@ fn read(bytes: &mut &[u8], depth: usize) -> Result<Metadata> {
         FixStr(_) | Str8 | Str16 | Str32 => {
             let length = whole(decode::read_str_len(bytes))? as usize;
             let text = whole(bytes.split_off(..length).ok_or(()))?;
-            Metadata::String(String::from_utf8_lossy(text).into_owned())
+            Metadata::String(String::from_utf8_lossy(text).into())
         }
         FixArray(_) | Array16 | Array32 => {
             let length = whole(decode::read_array_len(bytes))?;
@@ -76,7 +80,7 @@ fn read(bytes: &mut &[u8], depth: usize) -> Result<Metadata> {
             for _ in 0..whole(decode::read_map_len(bytes))? {
                 let key = match read(bytes, depth + 1)? {
                     Metadata::String(key) => key,
-                    Metadata::Integer(key) => key.to_string(),
+                    Metadata::Integer(key) => key.to_string().into(),
                     _ => bail!("a key is neither text nor a number"),
                 };
                 entries.push((key, read(bytes, depth + 1)?));

@@ -6,13 +6,16 @@ mod keys;
 mod message_pack;
 mod yaml;
 
+use std::sync::Arc;
+
 pub(crate) use describe::{describe, identity};
 pub(crate) use kernels::Described;
 
 /// How deep lists and maps may nest. AMD's metadata has five levels.
 const MAX_DEPTH: usize = 32;
 
-/// A tree of metadata, as YAML and MessagePack both hold it.
+/// A tree of metadata, as YAML and MessagePack both hold it. Its few texts come again and again,
+/// and so are shared.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Metadata {
     /// Nothing.
@@ -24,19 +27,20 @@ pub enum Metadata {
     /// A real number.
     Float(f64),
     /// Text.
-    String(String),
+    String(Arc<str>),
     /// A list.
     Array(Vec<Metadata>),
     /// Values by name.
-    Map(Vec<(String, Metadata)>),
+    Map(Vec<(Arc<str>, Metadata)>),
 }
 
 impl Metadata {
     /// The value under a key, if this is a map that has one.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Map(entries) = self else { return None };
-        let found = entries.iter().find(|(name, _)| name == key);
-        found.map(|(_, value)| value).filter(|value| **value != Self::Null)
+        let found = entries.iter().find(|(name, _)| **name == *key);
+        found.map(|(_, value)| value).filter(|value| !matches!(value, Self::Null))
     }
 
     /// The elements, if this is a list.
@@ -59,7 +63,7 @@ impl From<bool> for Metadata {
 
 impl From<&str> for Metadata {
     fn from(text: &str) -> Self {
-        Self::String(text.to_owned())
+        Self::String(text.into())
     }
 }
 

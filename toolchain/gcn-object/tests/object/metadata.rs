@@ -29,8 +29,7 @@ fn any_name_stays_text() {
 #[test]
 fn margins_and_line_ends_make_no_difference() {
     let clean = Metadata::from_yaml("---\nlist:\n  - .name: 7\n    .size: 0x10\n...\n").unwrap();
-    let expected =
-        Metadata::Map(vec![(".name".to_owned(), "7".into()), (".size".to_owned(), 16.into())]);
+    let expected = Metadata::Map(vec![(".name".into(), "7".into()), (".size".into(), 16.into())]);
     assert_eq!(clean.get("list"), Some(&Metadata::Array(vec![expected])));
     for text in [
         "\t---\r\n\tlist:\r\n\t  - .name: 7\r\n\t    .size: 16\r\n\t...\r\n",

@@ -5,7 +5,7 @@ use gcn_object::{
     Binding, ExtraSgprs, Feature, Header, HeaderKind, RawHeader, SymbolKind, TargetId, UserSgprs,
 };
 
-use super::kernel_code::Setting;
+use super::header::Setting;
 use crate::suggest::did_you_mean;
 use crate::text::assembler::Assembler;
 use crate::text::cursor::Cursor;
@@ -56,19 +56,22 @@ fn directives() -> impl Iterator<Item = &'static str> {
     fields.filter(|name| !name.is_empty()).chain(COMPUTED)
 }
 
-fn directive_named(name: &str) -> Option<&'static str> {
-    let name = name.strip_prefix(PREFIX).filter(|name| !is_derived(name))?;
-    directives().find(|known| *known == name)
+/// A directive's name without its prefix, and a number below 64 that only its alias shares.
+pub(super) fn directive_named(written: &str) -> Option<(&'static str, usize)> {
+    const _: () = assert!(KIND.fields().len() + COMPUTED.len() <= u64::BITS as usize);
+    let name = written.strip_prefix(PREFIX).filter(|name| !is_derived(name))?;
+    let Some(position) = KIND.position(name) else {
+        let position = COMPUTED.iter().position(|known| *known == name)?;
+        return Some((COMPUTED[position], KIND.fields().len() + position));
+    };
+    let field = &KIND.fields()[position];
+    Some((if field.name == name { field.name } else { field.alias }, position))
 }
 
 /// The fields of a descriptor that `target` has directives for.
 pub(crate) fn descriptor_fields(target: Target) -> impl Iterator<Item = &'static str> {
     let exists = move |name: &str| LIMITED.iter().all(|row| row.0 != name || target.is(row.1));
     directives().filter(move |name| !is_derived(name) && !COMPUTED.contains(name) && exists(name))
-}
-
-pub(super) fn is_directive(name: &str) -> bool {
-    directive_named(name).is_some()
 }
 
 #[derive(Debug)]
@@ -78,7 +81,12 @@ pub(super) struct Descriptor {
     pub(super) site: Site,
     /// The kernel's label.
     pub(super) entry: Value,
+    /// The fields that could be set at once.
+    header: RawHeader,
+    /// The other directives, which wait for the end of the source.
     settings: Vec<Setting>,
+    /// A bit for each directive that has come.
+    given: u64,
 }
 
 /// The register counts as they are declared, before rounding.
@@ -118,12 +126,15 @@ impl Assembler<'_> {
         self.sizes.push((id, Value::Integer(KIND.size() as i64)));
 
         let (address, entry, site) = (self.reserve_header(KIND)?, self.value_of(name), self.site);
+        let header = RawHeader::llvm_default(KIND, self.target()?);
         self.llvm.descriptors.push(Descriptor {
             name: name.to_owned(),
             address,
             site,
             entry,
-            settings: Vec::new(),
+            header,
+            settings: Vec::with_capacity(COMPUTED.len()),
+            given: 0,
         });
         let value = self
             .operate(Operator::Subtract, entry, Value::Address(address), span)
@@ -134,13 +145,16 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// `.amdhsa_NAME VALUE`.
-    pub(super) fn descriptor_line(&mut self, cursor: &mut Cursor<'_>) -> Parsed {
-        let start = cursor.position();
-        let written = cursor.name("a directive, or `.end_amdhsa_kernel`")?;
-        let (span, target) = (cursor.since(start), self.target()?);
-        let Some(name) = directive_named(&crate::text::directives::in_small_letters(written))
-        else {
+    /// `.amdhsa_NAME VALUE`, whose name has been read.
+    pub(super) fn descriptor_line(
+        &mut self,
+        written: &str,
+        span: Span,
+        cursor: &mut Cursor<'_>,
+    ) -> Parsed {
+        let target = self.target()?;
+        let in_any_case = || directive_named(&written.to_ascii_lowercase());
+        let Some((name, number)) = directive_named(written).or_else(in_any_case) else {
             let fault = Fault::new(
                 span,
                 format!("`{}` is no directive of a descriptor on {target}", excerpt(written)),
@@ -154,16 +168,22 @@ impl Assembler<'_> {
                 written.starts_with(".amd") && !super::DIRECTIVES.contains(&written),
             ));
         };
-        if let Some((_, targets)) = LIMITED.iter().find(|row| row.0 == name && !target.is(row.1)) {
+        if let Some((_, targets)) = LIMITED.iter().find(|row| !target.is(row.1) && row.0 == name) {
             return Err(Fault::new(span, format!("{target} has no `{written}`"))
                 .help(format!("it exists on {targets}")));
         }
         let setting = self.header_setting(name, cursor)?;
         let Some(block) = self.llvm.descriptors.last_mut() else { return Ok(()) };
-        if block.settings.iter().any(|earlier| earlier.name == name) {
+        if block.given >> number & 1 != 0 {
             return Err(Fault::new(span, format!("the block has `{written}` already")));
         }
-        block.settings.push(setting);
+        block.given |= 1 << number;
+        // The count of user SGPRs is also compared with those that are enabled.
+        let is_plain = number < KIND.fields().len() && name != "user_sgpr_count";
+        match setting.value {
+            Value::Integer(value @ 0..) if is_plain && block.header.set(name, value).is_ok() => {}
+            _ => block.settings.push(setting),
+        }
         Ok(())
     }
 
@@ -172,8 +192,9 @@ impl Assembler<'_> {
         block: &Descriptor,
         id: TargetId,
     ) -> Located<(RawHeader, Counts)> {
-        let mut header = RawHeader::llvm_default(KIND, id.target);
-        let mut values = Values { site: block.site, settings: Vec::new() };
+        let mut header = block.header.clone();
+        let mut values =
+            Values { site: block.site, settings: Vec::with_capacity(block.settings.len()) };
         for setting in &block.settings {
             let at = |fault: Fault| (setting.site, fault.at(setting.span));
             let value = self.symbols.integer(setting.value, setting.span, true).map_err(at)?;

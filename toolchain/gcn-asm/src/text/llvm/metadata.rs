@@ -1,58 +1,92 @@
 //! The blocks of YAML that describe kernels to a runtime.
 
 use gcn_object::Metadata;
+use rustc_hash::FxHashMap;
 
 use super::loose_yaml::tightened;
 use crate::text::assembler::Assembler;
+use crate::text::cursor::Cursor;
 use crate::text::fault::{Fault, Parsed};
 use crate::text::limits;
 use crate::text::origin::Site;
 
-#[derive(Debug)]
-pub(super) struct MetadataText {
-    pub(super) site: Site,
+#[derive(Debug, Default)]
+pub(super) struct MetadataBlocks {
+    /// The text of the open block.
     text: String,
-    /// Where each line of the text comes from.
+    /// Where each line of that text comes from.
     lines: Vec<Site>,
+    /// The closed blocks, each with its start or the place of its fault.
+    closed: Vec<(Site, Parsed<Metadata>)>,
+    /// Where the first block starts.
+    pub(super) start: Option<Site>,
 }
 
-impl MetadataText {
-    pub(super) fn new(site: Site) -> MetadataText {
-        MetadataText { site, text: String::new(), lines: Vec::new() }
+impl MetadataBlocks {
+    #[inline]
+    pub(super) fn add_line(&mut self, site: Site, cursor: Cursor<'_>) -> Parsed {
+        if self.lines.len() >= limits::RECORDED_LINES {
+            return Err(Fault::limit("the metadata has too many lines", limits::RECORDED_LINES));
+        }
+        // The markers of a document count only in the first column, and a macro's body is indented.
+        self.text.push_str(match cursor.rest().trim_ascii_end() {
+            marker @ ("---" | "...") => marker,
+            _ => cursor.statement().trim_ascii_end(),
+        });
+        self.text.push('\n');
+        self.lines.push(site);
+        Ok(())
+    }
+
+    /// Parses the open block, which starts at `start`. A fault is kept for later, since bare code
+    /// needs no metadata.
+    pub(super) fn close(&mut self, start: Site) {
+        self.start.get_or_insert(start);
+        if self.text.trim_start_matches(['-', '\n', ' ', '\t']).starts_with('{') {
+            self.text = tightened(&self.text);
+        }
+        self.closed.push(match Metadata::from_yaml(&self.text) {
+            Ok(tree) => (start, Ok(tree)),
+            Err((line, error)) => {
+                let site = line.and_then(|line| self.lines.get(line.checked_sub(1)?));
+                (*site.unwrap_or(&start), Err(error.into()))
+            }
+        });
+        self.text.clear();
+        self.lines.clear();
     }
 }
 
 impl Assembler<'_> {
-    pub(super) fn metadata_line(&mut self, line: &str) -> Parsed {
-        let Some(block) = self.llvm.metadata.last_mut() else { return Ok(()) };
-        if block.lines.len() >= limits::RECORDED_LINES {
-            return Err(Fault::limit("the metadata has too many lines", limits::RECORDED_LINES));
-        }
-        // The markers of a document count only in the first column, and a macro's body is indented.
-        let line = line.trim_end();
-        block.text.push_str(if matches!(line.trim_start(), "---" | "...") {
-            line.trim_start()
-        } else {
-            line
-        });
-        block.text.push('\n');
-        block.lines.push(self.site);
-        Ok(())
-    }
-
-    /// The blocks as one tree, and where the first starts.
-    pub(super) fn parse_metadata(&mut self) -> Option<(Metadata, Site)> {
-        let mut whole = None;
-        for mut block in std::mem::take(&mut self.llvm.metadata) {
-            if block.text.trim_start_matches(['-', '\n', ' ', '\t']).starts_with('{') {
-                block.text = tightened(&block.text);
-            }
-            match (Metadata::from_yaml(&block.text), &mut whole) {
-                (Ok(more), Some((tree, _))) => add_kernels(tree, more),
-                (Ok(tree), None) => whole = Some((tree, block.site)),
-                (Err((line, error)), _) => {
-                    let site = line.and_then(|line| block.lines.get(line.checked_sub(1)?));
-                    self.fail_at(*site.unwrap_or(&block.site), error.into());
+    /// The blocks as one tree. Their lists of kernels are joined, as is needed when files are
+    /// included one after another. Of the other keys, the first stands.
+    pub(super) fn joined_metadata(&mut self) -> Option<Metadata> {
+        let (mut whole, mut positions) = (None, FxHashMap::<String, usize>::default());
+        for (site, block) in std::mem::take(&mut self.llvm.metadata.closed) {
+            let more = match block {
+                Ok(Metadata::Map(more)) => more,
+                Ok(other) => {
+                    whole.get_or_insert(other);
+                    continue;
+                }
+                Err(fault) => {
+                    self.fail_at(site, fault);
+                    continue;
+                }
+            };
+            let Metadata::Map(entries) = whole.get_or_insert(Metadata::Map(Vec::new())) else {
+                continue;
+            };
+            for (key, value) in more {
+                let position = *positions.entry(key.to_string()).or_insert(entries.len());
+                match (entries.get_mut(position), value) {
+                    (None, value) => entries.push((key, value)),
+                    (Some((_, Metadata::Array(list))), Metadata::Array(more))
+                        if matches!(&*key, "amdhsa.kernels" | "Kernels") =>
+                    {
+                        list.extend(more)
+                    }
+                    _ => {}
                 }
             }
         }
@@ -60,30 +94,8 @@ impl Assembler<'_> {
     }
 }
 
-/// Joins the lists of kernels of two blocks, as when files are included one after another.
-fn add_kernels(tree: &mut Metadata, more: Metadata) {
-    let (Metadata::Map(entries), Metadata::Map(more)) = (tree, more) else { return };
-    for (key, value) in more {
-        match (entries.iter_mut().find(|(known, _)| *known == key), value) {
-            (Some((_, Metadata::Array(list))), Metadata::Array(more))
-                if key.ends_with("ernels") =>
-            {
-                list.extend(more)
-            }
-            (Some(_), _) => {}
-            (None, value) => entries.push((key, value)),
-        }
-    }
-}
-
 /// The minor number of `amdhsa.version`.
 pub(super) fn minor_version(tree: &Metadata) -> Option<i128> {
-    let Metadata::Map(entries) = tree else { return None };
-    match &entries.iter().find(|(key, _)| key == "amdhsa.version")?.1 {
-        Metadata::Array(parts) => match parts[..] {
-            [_, Metadata::Integer(minor)] => Some(minor),
-            _ => None,
-        },
-        _ => None,
-    }
+    let Metadata::Array(parts) = tree.get("amdhsa.version")? else { return None };
+    if let [_, Metadata::Integer(minor)] = parts[..] { Some(minor) } else { None }
 }

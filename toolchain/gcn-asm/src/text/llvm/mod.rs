@@ -1,6 +1,7 @@
 //! The directives with which LLVM's dialect declares targets and kernels.
 
 mod descriptor;
+mod header;
 mod kernel_code;
 mod loose_yaml;
 mod metadata;
@@ -11,15 +12,15 @@ use gcn_object::{ExtraSgprs, Feature, Format, SymbolKind, TargetId};
 use rustc_hash::FxHashMap;
 
 use super::assembler::Assembler;
+use super::counters::KERNEL_COUNTERS;
 use super::cursor::Cursor;
 use super::fault::{Fault, Parsed};
 use super::origin::Site;
 use super::sections::Kind;
-use super::target::KERNEL_COUNTERS;
 pub(crate) use descriptor::descriptor_fields;
 use descriptor::{Counts, Descriptor};
 use kernel_code::KernelCode;
-use metadata::MetadataText;
+use metadata::MetadataBlocks;
 
 /// The names that a misspelt directive is compared with.
 pub(super) const DIRECTIVES: &[&str] = &[
@@ -56,7 +57,7 @@ pub(super) struct Llvm {
     format: Option<Format>,
     descriptors: Vec<Descriptor>,
     kernel_codes: Vec<KernelCode>,
-    metadata: Vec<MetadataText>,
+    metadata: MetadataBlocks,
     /// What the descriptors declare, by kernel.
     counts: FxHashMap<String, Counts>,
 }
@@ -128,10 +129,12 @@ impl Assembler<'_> {
                 self.begin_kernel_code()?;
                 self.open(Block::KernelCode, ".end_amd_kernel_code_t");
             }
-            ".amdgpu_metadata" => self.open_metadata(".end_amdgpu_metadata"),
-            ".amd_amdgpu_hsa_metadata" => self.open_metadata(".end_amd_amdgpu_hsa_metadata"),
+            ".amdgpu_metadata" => self.open(Block::Metadata, ".end_amdgpu_metadata"),
+            ".amd_amdgpu_hsa_metadata" => {
+                self.open(Block::Metadata, ".end_amd_amdgpu_hsa_metadata")
+            }
             ".amdgpu_code_object_metadata" => {
-                self.open_metadata(".end_amdgpu_code_object_metadata")
+                self.open(Block::Metadata, ".end_amdgpu_code_object_metadata")
             }
             ".amdgpu_lds" => {
                 let help = "define the name as an offset with `.set`, and count it in the header's size of LDS".to_owned();
@@ -140,7 +143,7 @@ impl Assembler<'_> {
                 )
                 .help(help));
             }
-            _ if name.starts_with(".amdhsa_") && descriptor::is_directive(name) => {
+            _ if name.starts_with(".amdhsa_") && descriptor::directive_named(name).is_some() => {
                 return Err(Fault::statement(format!(
                     "`{name}` belongs between `.amdhsa_kernel` and `.end_amdhsa_kernel`"
                 )));
@@ -154,11 +157,6 @@ impl Assembler<'_> {
         self.llvm.open = Some(Open { block, site: self.site, end });
     }
 
-    fn open_metadata(&mut self, end: &'static str) {
-        self.llvm.metadata.push(MetadataText::new(self.site));
-        self.open(Block::Metadata, end);
-    }
-
     /// Takes a statement for a line of the open block, unless it is one of the macro language.
     pub(super) fn block_statement(&mut self, mut cursor: Cursor<'_>) -> Parsed<bool> {
         let Some(open) = self.llvm.open else { return Ok(false) };
@@ -166,6 +164,9 @@ impl Assembler<'_> {
         let word = ahead.word();
         if word.eq_ignore_ascii_case(open.end) {
             self.llvm.open = None;
+            if let Block::Metadata = open.block {
+                self.llvm.metadata.close(open.site);
+            }
             return ahead.expect_end().map(|()| true);
         }
         if ahead.peek() != b':'
@@ -175,10 +176,17 @@ impl Assembler<'_> {
             return Ok(false);
         }
         match open.block {
-            Block::Metadata => self.metadata_line(cursor.statement())?,
+            Block::Metadata => self.llvm.metadata.add_line(self.site, cursor)?,
             _ if cursor.is_at_end() => {}
             Block::Descriptor if ahead.peek() == b'=' => return Ok(false),
-            Block::Descriptor => self.descriptor_line(&mut cursor)?,
+            Block::Descriptor if cursor.peek() == b'.' && !cursor.peek_at(1).is_ascii_digit() => {
+                self.descriptor_line(word, ahead.since(cursor.position()), &mut ahead)?
+            }
+            Block::Descriptor => {
+                let start = cursor.position();
+                let name = cursor.name("a directive, or `.end_amdhsa_kernel`")?;
+                self.descriptor_line(name, cursor.since(start), &mut cursor)?
+            }
             Block::KernelCode => self.kernel_code_line(&mut cursor)?,
         }
         Ok(true)
@@ -224,9 +232,8 @@ impl Assembler<'_> {
 }
 
 fn is_of_macro_language(word: &str) -> bool {
-    const NAMES: &[&str] = &[
-        ".endif", ".equ", ".error", ".exitm", ".include", ".irp", ".irpc", ".rept", ".set",
-        ".warning",
-    ];
-    word.starts_with(".if") || word.starts_with(".else") || NAMES.contains(&word)
+    matches!(word, ".endif" | ".equ" | ".error" | ".exitm" | ".include" | ".irp" | ".irpc")
+        || matches!(word, ".rept" | ".set" | ".warning")
+        || word.starts_with(".if")
+        || word.starts_with(".else")
 }

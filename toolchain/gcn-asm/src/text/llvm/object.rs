@@ -17,17 +17,12 @@ impl Assembler<'_> {
     /// The image with its headers and symbols. The kernels are found once it has its fixups.
     pub(in crate::text) fn llvm_layout(&mut self) -> Parsed<Layout> {
         self.target()?;
-        let metadata = if self.needs_kernels() { self.parse_metadata() } else { None };
-        let format = self.native_format(metadata.as_ref().map(|(tree, _)| tree))?;
-        if let Some((tree, site)) = metadata.as_ref().filter(|_| !self.options.raw)
-            && let Err(error) = tree.check(format)
-        {
-            self.warn_at(*site, error.into());
-        }
+        let metadata = if self.needs_kernels() { self.joined_metadata() } else { None };
+        let format = self.native_format(metadata.as_ref())?;
         self.write_descriptors()?;
         self.write_kernel_codes()?;
         let mut object = CodeObject::new(self.target_id()?, format);
-        object.metadata = metadata.map(|(tree, _)| tree);
+        object.metadata = metadata;
         let mut layout = Layout::new(object, self);
         self.merge_sections(&mut layout);
         if self.needs_kernels() {
@@ -163,12 +158,20 @@ impl Assembler<'_> {
         if !self.needs_kernels() {
             return Ok(object.image.link()?);
         }
-        *object = CodeObject::from_image(
-            object.id,
-            object.format,
-            std::mem::take(&mut object.image),
-            object.metadata.take(),
-        )?;
+        let found = object.find_kernels();
+        if let (Some(tree), Some(site)) = (&object.metadata, self.llvm.metadata.start) {
+            match &found {
+                Err(error) if tree.check(object.format).as_ref() == Err(error) => {
+                    self.fail_at(site, error.clone().into());
+                    return Ok(());
+                }
+                _ if self.options.raw => {}
+                _ => tree
+                    .check_keys(object.format)
+                    .unwrap_or_else(|error| self.warn_at(site, error.into())),
+            }
+        }
+        found?;
         let target = object.target();
         for kernel in &mut object.kernels {
             let Some(counts) = self.llvm.counts.get(&kernel.name) else { continue };
