@@ -1,5 +1,6 @@
 //! `gcn asm`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -10,7 +11,7 @@ use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::options::{self, Form};
-use crate::output;
+use crate::{heap, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +38,7 @@ impl Asm {
         output::check_binary(&self.output, console.json)?;
         self.input.keep_from(&self.output)?;
         let options = self.input.options(self.format)?;
+        heap::prepare_for(&self.input.file);
         let source = self.input.read()?;
         if CodeObject::is_binary(&source) {
             return Err(Failure::fault(format!(
@@ -44,7 +46,8 @@ impl Asm {
                 self.input.name()
             )));
         }
-        let output = self.input.assemble(source, &options, console)?;
+        // The process is about to end, which frees the object faster than dropping it would.
+        let output = ManuallyDrop::new(self.input.assemble(source, &options, console)?);
         output::write(&self.output, &output.bytes)?;
         let result = || {
             let kernels = output.object.iter().flat_map(|object| &object.kernels);

@@ -11,6 +11,7 @@ mod devices;
 mod disasm;
 mod failure;
 mod files;
+mod heap;
 mod info;
 mod input;
 mod options;

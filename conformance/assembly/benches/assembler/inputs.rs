@@ -4,24 +4,40 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use conformance_corpus::builds;
+use conformance_tools::Random;
 use gcn_isa::Target;
 
 const LINES: usize = 200_000;
 
-/// clang's output for the corpus, over and over, with the labels of each copy renamed. If the VGPRs
-/// are to be `moved`, each round has others, and so repeats few lines of the earlier rounds.
-fn compiled(moved: bool) -> impl Iterator<Item = String> {
+/// Which VGPRs the copies of a file use.
+#[derive(Clone, Copy)]
+enum Vgprs {
+    /// The compiler's.
+    Kept,
+    /// Each round over the corpus has others, and so repeats few lines of the earlier rounds.
+    Shifted,
+    /// Each operand has its own, at random.
+    Scattered,
+}
+
+/// clang's output for the corpus, over and over, with the labels of each copy renamed.
+fn compiled(vgprs: Vgprs) -> impl Iterator<Item = String> {
     let files: Vec<_> = builds(Target::Gfx900)
         .filter(|build| build.clang.level > 0)
         .map(|build| build.assembly())
         .collect();
+    let mut random = Random::new(1);
     (0..).map(move |copy| {
         let text = renamed(&files[copy % files.len()], copy);
-        if moved { with_vgprs_moved(&text, copy / files.len() % 64) } else { text }
+        match vgprs {
+            Vgprs::Kept => text,
+            Vgprs::Shifted => with_vgprs_moved(&text, || copy / files.len() % 64),
+            Vgprs::Scattered => with_vgprs_moved(&text, || random.below(200)),
+        }
     })
 }
 
-fn with_vgprs_moved(text: &str, step: usize) -> String {
+fn with_vgprs_moved(text: &str, mut next_step: impl FnMut() -> usize) -> String {
     let mut out = String::new();
     for piece in text
         .split_inclusive(|letter: char| !letter.is_ascii_alphanumeric() && !"_.[:".contains(letter))
@@ -31,6 +47,7 @@ fn with_vgprs_moved(text: &str, step: usize) -> String {
         let numbers = numbers.and_then(|numbers| {
             numbers.map(|number| number.parse::<usize>().ok()).collect::<Option<Vec<_>>>()
         });
+        let step = next_step();
         match numbers.as_deref() {
             Some(&[only]) if only + step < 256 => {
                 write!(out, "v{}{}", only + step, &piece[word.len()..]).unwrap()
@@ -63,9 +80,9 @@ fn renamed(text: &str, copy: usize) -> String {
 }
 
 /// Whole files, as many as `keep` leaves enough lines of.
-fn joined(moved: bool, lines: usize, keep: fn(&str) -> bool) -> String {
+fn joined(vgprs: Vgprs, lines: usize, mut keep: impl FnMut(&str) -> bool) -> String {
     let (mut text, mut count) = (String::new(), 0);
-    for file in compiled(moved) {
+    for file in compiled(vgprs) {
         for line in file.split_inclusive('\n').filter(|line| keep(line)) {
             text += line;
             count += 1;
@@ -85,17 +102,25 @@ fn is_instruction_or_label(line: &str) -> bool {
 }
 
 pub(crate) fn instructions(scale: usize) -> String {
-    joined(false, scale * LINES, is_instruction_or_label)
+    joined(Vgprs::Kept, scale * LINES, is_instruction_or_label)
 }
 
 /// Fewer of its lines are found among those that the assembler remembers.
 pub(crate) fn varied_instructions(scale: usize) -> String {
-    joined(true, scale * LINES, is_instruction_or_label)
+    joined(Vgprs::Shifted, scale * LINES, is_instruction_or_label)
+}
+
+/// No line comes twice, so each is assembled from its text.
+pub(crate) fn distinct_instructions(scale: usize) -> String {
+    let mut seen = HashSet::new();
+    joined(Vgprs::Scattered, scale * LINES, |line| {
+        is_instruction_or_label(line) && seen.insert(line.to_owned())
+    })
 }
 
 /// With the descriptors, data, comments and metadata.
 pub(crate) fn whole_files(scale: usize) -> String {
-    joined(false, scale * LINES, |_| true)
+    joined(Vgprs::Kept, scale * LINES, |_| true)
 }
 
 /// A tiled matrix product that macros unroll, in the manner of hand-written kernels.

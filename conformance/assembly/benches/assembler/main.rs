@@ -20,9 +20,10 @@ struct Case {
     checks: bool,
 }
 
-const CASES: [Case; 5] = [
+const CASES: [Case; 6] = [
     Case { name: "clang's instructions", input: inputs::instructions, checks: false },
     Case { name: "the same, renumbered", input: inputs::varied_instructions, checks: false },
+    Case { name: "the same, no line twice", input: inputs::distinct_instructions, checks: false },
     Case { name: "clang's whole files", input: inputs::whole_files, checks: false },
     Case { name: "macros", input: inputs::macros, checks: false },
     Case { name: "500 blocks, checked", input: inputs::blocks, checks: true },
