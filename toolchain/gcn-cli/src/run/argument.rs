@@ -111,7 +111,7 @@ impl FromStr for Size {
             let (shape, element) = text.rsplit_once('x')?;
             let shape: Vec<_> = shape.split('x').map(length).collect::<Option<_>>()?;
             let element = number::scalar(element).filter(|_| shape.len() <= MOST_AXES)?;
-            Some(Self::Array(Array { element, shape }))
+            Some(Self::Array(Array::new(element, shape)))
         };
         let size = length(text).map(Self::Bytes).or_else(array).ok_or_else(|| {
             format!("`{text}` is neither a number of bytes nor a shape such as 32x32xf32")

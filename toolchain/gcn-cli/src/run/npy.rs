@@ -12,13 +12,21 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 pub(super) struct Array {
     pub(super) element: Scalar,
     pub(super) shape: Vec<u64>,
+    /// NumPy's booleans are bytes to a kernel.
+    is_bool: bool,
 }
+
+const BOOL: &str = "b1";
 
 pub(super) fn is_npy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
 impl Array {
+    pub(super) fn new(element: Scalar, shape: Vec<u64>) -> Self {
+        Self { element, shape, is_bool: false }
+    }
+
     /// The bytes of all elements. It saturates.
     pub(super) fn size(&self) -> u64 {
         self.shape.iter().fold(self.element.size().into(), |size, &n| size.saturating_mul(n))
@@ -31,7 +39,7 @@ impl Array {
         let comma = if shape.len() == 1 { "," } else { "" };
         let text = format!(
             "{{'descr': '{order}{}', 'fortran_order': False, 'shape': ({}{comma}), }}",
-            code(self.element),
+            if self.is_bool { BOOL.to_owned() } else { code(self.element) },
             shape.join(", ")
         );
         let before = MAGIC.len() + 4;
@@ -53,13 +61,13 @@ pub(super) fn read_header(file: &mut impl Read, size: u64) -> Result<Array, Stri
         let (_, rest) = header.split_once(&format!("'{key}':")).unwrap_or_default();
         rest.trim_start()
     };
-    let element = element(entry("descr"))?;
+    let (element, is_bool) = element(entry("descr"))?;
     let shape = shape(entry("shape")).ok_or("its header gives no shape")?;
     let long_axes = shape.iter().filter(|&&length| length > 1).count();
     if long_axes > 1 && entry("fortran_order").starts_with("True") {
         return Err("it is in Fortran order; save `numpy.ascontiguousarray` of it".into());
     }
-    let (array, found) = (Array { element, shape }, size.saturating_sub(start));
+    let (array, found) = (Array { element, shape, is_bool }, size.saturating_sub(start));
     if array.size() != found {
         return Err(format!("its shape needs {} bytes, but it holds {found}", array.size()));
     }
@@ -82,7 +90,8 @@ fn header(file: &mut impl Read) -> Option<(String, u64)> {
     Some((String::from_utf8(next(length)?).ok()?, (MAGIC.len() + 2 + width + length) as u64))
 }
 
-fn element(entry: &str) -> Result<Scalar, String> {
+/// The type, and whether it stands for booleans.
+fn element(entry: &str) -> Result<(Scalar, bool), String> {
     let quoted = entry.strip_prefix('\'').and_then(|rest| rest.split('\'').next());
     let descr = quoted.ok_or("its elements are records; save `.view('u1')` of it")?;
     let name = descr.trim_start_matches(['<', '>', '|', '=']);
@@ -90,8 +99,8 @@ fn element(entry: &str) -> Result<Scalar, String> {
         Some(_) if descr.starts_with('>') => {
             Err(format!("it is big-endian; save `.astype('<{name}')` of it"))
         }
-        Some(scalar) => Ok(scalar),
-        None if name == "b1" => Ok(Scalar::U8),
+        Some(scalar) => Ok((scalar, false)),
+        None if name == BOOL => Ok((Scalar::U8, true)),
         None => Err(format!("its type `{descr}` is no integer or float of up to 8 bytes")),
     }
 }
@@ -122,7 +131,7 @@ mod tests {
         for (element, shape) in
             [(Scalar::U8, vec![]), (Scalar::F16, vec![0]), (Scalar::I64, vec![2, 3])]
         {
-            let array = Array { element, shape };
+            let array = Array::new(element, shape);
             let bytes = [array.header(), vec![0; array.size() as usize]].concat();
             assert_eq!(read(&bytes), Ok(array));
             assert!((0..bytes.len()).all(|end| read(&bytes[..end]).is_err()));

@@ -65,6 +65,13 @@ impl Passed {
     /// is legal, but NumPy's default of `f64` makes it a common accident.
     pub(super) fn doubt(&self, parameter: &Parameter) -> Option<String> {
         let declared = self.declared?;
+        let path = self.argument.source().or(self.argument.destination());
+        if let Some(path) = path.filter(|path| declared.size() > 1 && suggests_a_format(path)) {
+            return Some(format!(
+                "is `{parameter}`, and `{}` is taken as bare bytes; only `.npy` has a format here",
+                path.display()
+            ));
+        }
         let given = match &self.argument {
             // A value of the wrong size is the launch's to refuse.
             Argument::Value(scalar, bytes) => {
@@ -86,7 +93,7 @@ impl Passed {
             let mut choices = self.declared.into_iter().chain([fallback]);
             let element = choices.find(|scalar| size.is_multiple_of(scalar.size().into()));
             let element = element.unwrap_or(Scalar::U8);
-            Array { element, shape: vec![size / u64::from(element.size())] }
+            Array::new(element, vec![size / u64::from(element.size())])
         })
     }
 
@@ -97,6 +104,11 @@ impl Passed {
     pub(super) fn destination(&self) -> Option<&Path> {
         self.argument.destination().map(AsRef::as_ref)
     }
+}
+
+fn suggests_a_format(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["npz", "csv", "tsv", "txt", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Files are copied in pieces of this size, so that no buffer is ever in memory twice.

@@ -91,6 +91,9 @@ fn npy_files_keep_their_type_and_shape() {
         folder.ok(&format!("{RUN} --arg f32=2 --arg in=x.npy --arg {output}"));
         assert_eq!(folder.read(name), npy("<f4", shape, &ramp(128, 2.0)));
     }
+    folder.write("mask.npy", npy("|b1", "(512,)", &[1; 512]));
+    folder.ok(&format!("{RUN} --arg f32=0 --arg in=x --arg inout=mask.npy"));
+    assert_eq!(folder.read("mask.npy"), npy("|b1", "(512,)", &[0; 512]));
     folder.write("raw.npy", ramp(128, 1.0));
     folder.refuses(1, &format!("{RUN} --arg f32=2 --arg in=raw.npy --arg zero=512"), "NumPy");
 }
@@ -102,6 +105,9 @@ fn numbers_of_another_type_than_declared_get_a_warning() {
     let errors = folder.ok(&format!("{RUN} --arg u32=2 --arg in=wide.npy --arg zero=512")).errors;
     assert_contains(&errors, "the u32 given is read as f32");
     assert_contains(&errors, "the f64 given is read as f32");
+    folder.write("x.CSV", "1.0\n".repeat(128));
+    let errors = folder.ok(&format!("{RUN} --arg f32=2 --arg in=x.CSV --arg out=y.npz:512")).errors;
+    assert_eq!(errors.matches("is taken as bare bytes").count(), 2, "{errors}");
 }
 
 #[test]
