@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gcn_isa::{Target, TargetSet};
 
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::{
     Argument, CodeObject, Format, HeaderKind, Image, Kernel, Metadata, RawHeader, Result, Symbol,
     SymbolKind, TargetId, sort,
@@ -129,24 +129,4 @@ fn exact_counts(described: &Kernel, target: Target) -> (u16, u16, u16) {
     let header = &described.header;
     let shared = if target.is(TargetSet::CDNA2_UP) { header.agprs } else { 0 };
     (header.sgprs, header.vgprs.saturating_sub(shared), header.agprs)
-}
-
-impl Kernel {
-    /// Keeps what a launch allocates and writes within bounds, whatever a file claims.
-    pub(crate) fn check_arguments(&self) -> Result<()> {
-        let (size, most) = (self.block_size(), Self::MAX_BLOCK);
-        ensure!(size <= most, "its arguments take {size} bytes; the limit is {most}");
-        let (count, most) = (self.arguments.len(), Self::MAX_ARGUMENTS);
-        let count = count.max(self.launch_arguments().len());
-        ensure!(count <= most, "it has {count} arguments; the limit is {most}");
-        for argument in self.arguments.iter().chain(self.original.iter().flatten()) {
-            ensure!(
-                argument.end() <= self.kernarg_size,
-                "`{argument}` ends at byte {}, but the argument block has {} bytes",
-                argument.end(),
-                self.kernarg_size
-            );
-        }
-        Ok(())
-    }
 }

@@ -143,3 +143,23 @@ impl CodeObject {
         Ok(())
     }
 }
+
+impl Kernel {
+    /// Keeps what a launch allocates and writes within bounds, whatever a file claims.
+    pub(crate) fn check_arguments(&self) -> Result<()> {
+        let (size, most) = (self.block_size(), Self::MAX_BLOCK);
+        ensure!(size <= most, "its arguments take {size} bytes; the limit is {most}");
+        let (count, most) = (self.arguments.len(), Self::MAX_ARGUMENTS);
+        let count = count.max(self.launch_arguments().len());
+        ensure!(count <= most, "it has {count} arguments; the limit is {most}");
+        for argument in self.arguments.iter().chain(self.original.iter().flatten()) {
+            ensure!(
+                argument.end() <= self.kernarg_size,
+                "`{argument}` ends at byte {}, but the argument block has {} bytes",
+                argument.end(),
+                self.kernarg_size
+            );
+        }
+        Ok(())
+    }
+}

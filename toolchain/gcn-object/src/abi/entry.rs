@@ -109,7 +109,7 @@ impl Header {
     }
 
     /// The number of user SGPRs, after which the group ids come.
-    pub fn first_system_sgpr(&self) -> u16 {
+    pub(crate) fn first_system_sgpr(&self) -> u16 {
         self.user_sgpr_count.map_or_else(|| self.loaded_user_sgprs(), u16::from)
     }
 

@@ -52,7 +52,7 @@ impl FloatMode {
     pub const LLVM: Self = Self::from_register(0x3c0);
 
     /// The mode that a value of the MODE register selects.
-    pub const fn from_register(bits: u32) -> Self {
+    pub(crate) const fn from_register(bits: u32) -> Self {
         use {Denormals::*, Rounding::*};
         let (roundings, denormals) =
             ([NearestEven, Up, Down, Zero], [Flush, FlushResults, FlushSources, Keep]);

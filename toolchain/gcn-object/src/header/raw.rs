@@ -209,7 +209,7 @@ impl RawHeader {
             ("is_ptr64", 1),
             ("is_xnack_enabled", (id.xnack == Feature::On).into()),
             ("is_dynamic_callstack", header.dynamic_stack.into()),
-            ("uses_dynamic_stack", (header.dynamic_stack && format >= Format::HsaV5).into()),
+            ("uses_dynamic_stack", (header.dynamic_stack && format.is_hsa_v5_up()).into()),
             ("user_sgpr_kernarg_preload_offset", header.preload.first.into()),
             ("user_sgpr_kernarg_preload_length", header.preload.dwords.into()),
             ("group_segment_fixed_size", header.lds.into()),

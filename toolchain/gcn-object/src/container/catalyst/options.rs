@@ -1,6 +1,6 @@
 //! What a source can say of a Catalyst kernel, and of no other.
 
-/// What a Catalyst kernel has beside what a [`Kernel`] holds.
+/// What a Catalyst kernel has beside what a [`Kernel`](crate::Kernel) holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CatalystOptions {
     /// The id of the buffer that stands for all unused ones; by default 11.
