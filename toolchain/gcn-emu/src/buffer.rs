@@ -1,7 +1,7 @@
 //! Memory that kernels may share.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
 
 use crate::memory::Words;
 use crate::wave::ROW;
@@ -60,10 +60,8 @@ impl Buffer {
 
     /// A copy of all the bytes.
     pub fn to_vec(&self) -> Vec<u8> {
-        let words: Vec<_> =
-            self.words().iter().map(|word| word.load(Relaxed).to_le_bytes()).collect();
-        let mut bytes = words.into_flattened();
-        bytes.truncate(self.length);
+        let mut bytes = vec![0; self.length];
+        self.read(0, &mut bytes);
         bytes
     }
 
@@ -80,7 +78,7 @@ impl Buffer {
     }
 
     #[inline]
-    pub(crate) fn words(&self) -> &[AtomicU32] {
+    fn words(&self) -> &[AtomicU32] {
         let skipped = self.allocation.as_ptr().addr().wrapping_neg() / 4 % ROW;
         &self.allocation[skipped..][..self.length.div_ceil(4)]
     }

@@ -113,6 +113,10 @@ fn forms_for_a_uniform_source_agree_with_the_general_ones() {
         {
             let mut operands = OPERANDS;
             operands.sources[index] = count.into();
+            // With one register for both halves, a funnel shift is a rotation.
+            if index == 2 && random.pick(&[false, true]) {
+                operands.sources[1] = operands.sources[0];
+            }
             if let Some(special) = fast::uniform::kernel(level, opcode, operands.sources) {
                 let general = Op::new(fast::integer::kernel(level, opcode).unwrap(), operands);
                 assert_same(

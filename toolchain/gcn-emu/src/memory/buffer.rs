@@ -6,6 +6,7 @@ use gcn_isa::{
 
 use super::bus::{self, Addresses, Bus};
 use super::format::{Channels, Element};
+use super::swizzled::try_scratch;
 use super::transfer::is_coherent;
 use super::{Access, STAGING, Setting, Transfer, scalar, share, vector};
 use crate::host::{Host, per_host};
@@ -126,12 +127,40 @@ impl Buffered {
             status: result.and_then(|all| Some(Vreg::of(all)?.plus(usize::from(all.count()) - 1))),
         })
     }
+
+    fn has_own_format(&self) -> bool {
+        matches!(self.data, Data::Formatted { format: Some(_), .. })
+    }
+
+    #[inline(always)]
+    fn scalar_offset(&self, wave: &Wave) -> u32 {
+        self.scalar_offset.map_or_else(|constant| constant, |register| wave[register])
+    }
+
+    /// [`try_scratch`], if the descriptor is laid out as a driver's for scratch memory.
+    #[inline(always)]
+    fn try_scratch(
+        &self,
+        descriptor: Descriptor,
+        transfer: &Transfer,
+        wave: &mut Wave,
+        bus: &mut Bus<'_>,
+    ) -> bool {
+        let base = descriptor.base() + u64::from(self.scalar_offset(wave));
+        descriptor.swizzles()
+            && descriptor.adds_lane()
+            && (descriptor.element_shift(self.generation), descriptor.index_shift()) == (2, 6)
+            && self.index.or(self.address).is_none()
+            && !self.lds
+            && try_scratch(transfer, base, (self.offset, self.immediate), wave, bus)
+    }
 }
 
 impl Access for Buffered {
     fn run(&self, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
         let descriptor = Descriptor::read(wave, self.descriptor);
         let loaded = match self.data {
+            Data::Raw(transfer) if self.try_scratch(descriptor, &transfer, wave, bus) => false,
             Data::Raw(transfer) => {
                 if self.lds && transfer.writes() {
                     share::stage(self.immediate, wave, bus);
@@ -234,12 +263,6 @@ fn in_range(
     })
 }
 
-impl Buffered {
-    fn has_own_format(&self) -> bool {
-        matches!(self.data, Data::Formatted { format: Some(_), .. })
-    }
-}
-
 per_host! {
     /// Carries out a transfer, and returns the lanes whose first byte was in range.
     fn access<host>(
@@ -250,7 +273,7 @@ per_host! {
         bus: &mut Bus<'_>,
     ) -> Trapped<u64> {
         let (exec, immediate) = (wave.exec(), buffered.immediate);
-        let scalar_offset = buffered.scalar_offset.map_or_else(|constant| constant, |register| wave[register]);
+        let scalar_offset = buffered.scalar_offset(wave);
         let base = descriptor.base() + u64::from(scalar_offset);
         if let Some(address) = buffered.address {
             let (low, high) = (wave[address], wave[address.plus(1)]);

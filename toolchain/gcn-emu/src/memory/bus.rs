@@ -2,7 +2,7 @@
 
 use super::rows::{self, Pattern};
 use super::transfer::{self, Operation, Transfer};
-use super::{Apertures, BYTE, Hint, Map, Resources, Turn, Words, layout};
+use super::{Apertures, Hint, Map, Resources, Turn, Words, layout};
 use super::{Event, Offsets, Sums, Touch};
 use crate::host::{Host, per_host};
 use crate::trap::{Attempt, Trap, Trapped};
@@ -220,62 +220,6 @@ impl<'a> Bus<'a> {
         if let Some(events) = &mut self.events {
             events.push(Event::Touch(touch()));
         }
-    }
-
-    /// A transfer to memory in which a lane's consecutive dwords lie apart. `address` takes a
-    /// distance from the first byte, and gives the lanes' offsets from `base`.
-    pub(super) fn swizzled(
-        &mut self,
-        transfer: Transfer,
-        base: u64,
-        address: &dyn Fn(u32) -> Lanes,
-        mask: u64,
-        wave: &mut Wave,
-    ) -> Trapped {
-        for (distance, part) in transfer.dwords() {
-            let offsets = address(distance);
-            let straddles = |lane: &usize| offsets[*lane] as usize % 4 + part.size() > 4;
-            let aligned = offsets.iter().fold(0, |all, offset| all | offset) % 4 == 0;
-            let straddling = match part.operation {
-                _ if aligned => 0,
-                Operation::Atomic { .. } => 0,
-                _ => lanes_of(mask).filter(straddles).fold(0, |all, lane| all | 1 << lane),
-            };
-            global(self, &part, Addresses::based(base, &offsets), mask & !straddling, wave)?;
-            if straddling != 0 {
-                self.bytewise(part, base, &|byte| address(distance + byte), straddling, wave)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn bytewise(
-        &mut self,
-        transfer: Transfer,
-        base: u64,
-        address: &dyn Fn(u32) -> Lanes,
-        mask: u64,
-        wave: &mut Wave,
-    ) -> Trapped {
-        let mut values = Lanes::ZERO;
-        for byte in 0..transfer.bytes {
-            let operation = match transfer.operation {
-                Operation::Store { from, shift } => {
-                    Operation::Store { from, shift: shift + 8 * byte }
-                }
-                _ => Transfer::load(BYTE, 1).operation,
-            };
-            let (part, offsets) =
-                (Transfer { operation, bytes: 1, ..transfer }, address(byte.into()));
-            global(self, &part, Addresses::based(base, &offsets), mask, wave)?;
-            values = Lanes::from_fn(|lane| values[lane] | wave[BYTE][lane] << (8 * byte));
-        }
-        if let Operation::Load { into, placement } = transfer.operation {
-            for lane in lanes_of(mask) {
-                wave[into][lane] = placement.merge(wave[into][lane], values[lane], transfer.size());
-            }
-        }
-        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use super::bus::{self, Addresses, Bus, Share};
 use super::rows::Pattern;
 use super::share::store_staged;
 use super::stream::Stream;
+use super::swizzled::try_scratch;
 use super::{Access, Hint, Operation, Setting, Transfer, layout, scalar, vector};
 use crate::host::{Host, per_host};
 use crate::trap::{Trap, Trapped};
@@ -64,12 +65,16 @@ impl Flat {
         stream.run(host, &self.transfer, (&self.hint, address), wave, bus)
     }
 
-    /// A transfer at each work-item's own offset in scratch memory.
-    fn private(&self, offsets: &Lanes, mask: u64, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
-        let base = match self.scratch_is_address {
+    fn scratch_base(&self, wave: &Wave) -> u64 {
+        match self.scratch_is_address {
             true => wave.pair(self.flat_scratch),
             false => layout::SCRATCH + (u64::from(wave[self.flat_scratch.plus(1)]) << 8),
-        };
+        }
+    }
+
+    /// A transfer at each work-item's own offset in scratch memory.
+    fn private(&self, offsets: &Lanes, mask: u64, wave: &mut Wave, bus: &mut Bus<'_>) -> Trapped {
+        let base = self.scratch_base(wave);
         // Dwords are interleaved by lane. An offset too large for that stays too large.
         let address = |distance: u32| {
             Lanes::from_fn(|lane| {
@@ -160,7 +165,11 @@ per_host! {
             }
             (_, base, _) => {
                 let offset = offset.wrapping_add(base.map_or(0, |base| wave[base]));
-                flat.private(&Lanes::from_fn(|lane| low[lane].wrapping_add(offset)), mask, wave, bus)?;
+                let base = flat.scratch_base(wave);
+                if !try_scratch(&flat.transfer, base, (flat.address, offset), wave, bus) {
+                    let offsets = Lanes::from_fn(|lane| low[lane].wrapping_add(offset));
+                    flat.private(&offsets, mask, wave, bus)?;
+                }
             }
         }
         if flat.to_lds {

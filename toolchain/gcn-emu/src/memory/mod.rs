@@ -20,6 +20,7 @@ mod scalar;
 mod share;
 mod stream;
 mod sums;
+mod swizzled;
 mod transfer;
 mod wave_sync;
 mod words;

@@ -118,6 +118,54 @@ pub(super) fn run(
     }
 }
 
+/// Loads or stores a row's consecutive records of `N` dwords at once, and sorts their dwords in
+/// the host's registers. It returns false for an atomic operation.
+#[inline(always)]
+fn records<const N: usize>(
+    host: impl Host,
+    transfer: &Transfer,
+    words: Words<'_>,
+    pattern: &Pattern,
+    wave: &mut Wave,
+) -> bool {
+    for (row, start) in pattern.starts.into_iter().enumerate() {
+        let cells = |part: usize| words.row(start as usize / 4 + part * ROW);
+        let (mut stored, mut sorted) = ([[0; ROW]; N], [[0; ROW]; N]);
+        match transfer.operation {
+            Operation::Load { into, .. } => {
+                for (part, values) in stored.iter_mut().enumerate() {
+                    host.read_row(cells(part), values);
+                }
+                for (lane, record) in stored.as_flattened().as_chunks::<N>().0.iter().enumerate() {
+                    for dword in 0..N {
+                        sorted[dword][lane] = record[dword];
+                    }
+                }
+                for dword in 0..N {
+                    wave[into.plus(dword)].rows_mut()[row] = sorted[dword];
+                }
+            }
+            Operation::Store { from, .. } => {
+                for dword in 0..N {
+                    sorted[dword] = wave[from.plus(dword)].rows()[row];
+                }
+                for (lane, record) in
+                    stored.as_flattened_mut().as_chunks_mut::<N>().0.iter_mut().enumerate()
+                {
+                    for dword in 0..N {
+                        record[dword] = sorted[dword][lane];
+                    }
+                }
+                for (part, values) in stored.iter().enumerate() {
+                    host.write_row(cells(part), values);
+                }
+            }
+            Operation::Atomic { .. } => return false,
+        }
+    }
+    true
+}
+
 per_host! {
     fn run_other<host>(transfer: &Transfer, words: Words<'_>, pattern: &Pattern, wave: &mut Wave) {
         let (bytes, step) = (transfer.size(), pattern.step as usize);
@@ -125,6 +173,8 @@ per_host! {
         let aligned = rows_aligned && step % 4 == 0 && bytes >= 4;
         let starts = pattern.starts.into_iter().map(|start| start as usize / 4).enumerate();
         match transfer.operation {
+            _ if aligned && (step, bytes) == (8, 8) && records::<2>(host, transfer, words, pattern, wave) => {}
+            _ if aligned && (step, bytes) == (16, 16) && records::<4>(host, transfer, words, pattern, wave) => {}
             Operation::Load { into, .. } if aligned => {
                 for dword in 0..bytes / 4 {
                     let values = wave[into.plus(dword)].rows_mut();

@@ -145,23 +145,29 @@ impl<'a> Words<'a> {
     }
 
     pub(crate) fn read_bytes(self, offset: usize, into: &mut [u8]) {
-        let (dwords, rest) = into.as_chunks_mut::<4>();
-        for (at, byte) in (offset + 4 * dwords.len()..).zip(rest) {
-            *byte = self.load(at, 1) as u8;
+        let (head, cells) = self.whole_dwords(offset, into.len());
+        for (cell, dword) in cells.iter().zip(into[head..].as_chunks_mut().0) {
+            *dword = cell.load(Relaxed).to_le_bytes();
         }
-        for (at, dword) in (offset..).step_by(4).zip(dwords) {
-            *dword = self.load(at, 4).to_le_bytes();
+        for at in (0..head).chain(head + 4 * cells.len()..into.len()) {
+            into[at] = self.load(offset + at, 1) as u8;
         }
     }
 
     pub(crate) fn write_bytes(self, offset: usize, bytes: &[u8]) {
-        let (dwords, rest) = bytes.as_chunks::<4>();
-        for (at, dword) in (offset..).step_by(4).zip(dwords) {
-            self.store(at, 4, u32::from_le_bytes(*dword));
+        let (head, cells) = self.whole_dwords(offset, bytes.len());
+        for (cell, dword) in cells.iter().zip(bytes[head..].as_chunks().0) {
+            cell.store(u32::from_le_bytes(*dword), Relaxed);
         }
-        for (at, &byte) in (offset + 4 * dwords.len()..).zip(rest) {
-            self.store(at, 1, byte.into());
+        for at in (0..head).chain(head + 4 * cells.len()..bytes.len()) {
+            self.store(offset + at, 1, bytes[at].into());
         }
+    }
+
+    /// The dwords that lie wholly within some bytes, and how many bytes come before them.
+    fn whole_dwords(self, offset: usize, count: usize) -> (usize, &'a [AtomicU32]) {
+        let head = (offset.wrapping_neg() % 4).min(count);
+        (head, &self.cells[offset.div_ceil(4)..][..(count - head) / 4])
     }
 }
 

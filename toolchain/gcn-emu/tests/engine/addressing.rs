@@ -236,12 +236,13 @@ fn rows_of_every_shape_and_width_agree_with_single_lanes() {
         ("ubyte", "byte", 1),
         ("ushort", "short", 2),
         ("dword", "dword", 4),
+        ("dwordx2", "dwordx2", 8),
         ("dwordx4", "dwordx4", 16),
     ];
     for ((load, store, width), step) in
         widths.into_iter().flat_map(|each| [0, 1, 3].map(|step| (each, step)))
     {
-        let registers = if width == 16 { "v[4:7]" } else { "v4" };
+        let registers = format!("v[4:{}]", 3 + usize::div_ceil(width, 4));
         let mut copy = Test::new(&format!(
             "v_mul_u32_u24 v2, {}, v0; v_mul_u32_u24 v3, {width}, v0; s_mov_b64 exec, MASK
             global_load_{load} {registers}, v2, s[22:23]; s_waitcnt 0; global_store_{store} v3, {registers}, s[20:21]",

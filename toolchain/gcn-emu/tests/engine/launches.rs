@@ -169,3 +169,15 @@ fn a_queue_runs_a_packet_in_a_drivers_memory() {
         ));
     }
 }
+
+#[test]
+fn the_host_reads_and_writes_any_range_of_bytes() {
+    for (start, end) in (0..=11).flat_map(|start| (start..=11).map(move |end| (start, end))) {
+        let (buffer, mut expected) = (Buffer::copy_of(&[0xff; 11]).unwrap(), [0xff; 11]);
+        let (bytes, mut read) = (Vec::from_iter(start as u8..end as u8), vec![0; end - start]);
+        buffer.write(start, &bytes);
+        buffer.read(start, &mut read);
+        expected[start..end].copy_from_slice(&bytes);
+        assert_eq!((read, buffer.to_vec()), (bytes, expected.to_vec()));
+    }
+}

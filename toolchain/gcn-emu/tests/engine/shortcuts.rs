@@ -119,3 +119,35 @@ fn dwords_of_lds_agree_with_single_lanes() {
         }
     }
 }
+
+/// What all lanes store at one offset, each finds again at an offset of its own.
+#[test]
+fn spills_agree_with_single_lanes() {
+    for (target, store, load) in [
+        (
+            Target::Gfx701,
+            "buffer_store_dwordx2 v[4:5], off, s[0:3], s18",
+            "buffer_load_dword v3, v2, s[0:3], s18 offen",
+        ),
+        (
+            Target::Gfx900,
+            "scratch_store_dwordx2 off, v[4:5], s30",
+            "buffer_load_dword v3, v2, s[0:3], s18 offen",
+        ),
+        (
+            Target::Gfx942,
+            "scratch_store_dwordx2 off, v[4:5], s30",
+            "scratch_load_dword v3, v2, off",
+        ),
+    ] {
+        let test = Test::new(&format!(
+            "s_mov_b32 s30, 0; v_mov_b32 v4, v0; v_mov_b32 v5, v1; {store} offset:56
+            v_and_b32 v2, 4, v1; {load} offset:56; s_waitcnt 0; put v3"
+        ))
+        .on(target)
+        .grid(128, 128);
+        test.gives(|i| if i % 2 == 0 { i } else { 4 * i });
+        test.with("v_and_b32 v2, 4, v1", "v_mov_b32 v2, 4").gives(|i| 4 * i);
+        test.with(":56", ":60").breaks(Rule::OutOfBounds, &["byte 64 of scratch memory"]);
+    }
+}

@@ -11,12 +11,16 @@ pub(in crate::alu) fn kernel(level: Level, opcode: Opcode, sources: [Source; 3])
     let [first, _, third] = sources.map(|source| !matches!(source, Source::Vector(_)));
     // Then a 64-bit shift moves no whole dword.
     let short = matches!(sources[0], Source::Constant([by, _]) if by % 64 < 32);
+    let rotates = third && sources[0] == sources[1];
     Some(match opcode {
         op::v_mov_b32 if first => lanewise!(level, |a: Uniform| a.0),
         op::v_lshlrev_b32 if first => lanewise!(level, |by: Uniform, a: u32| a.wrapping_shl(by.0)),
         op::v_lshrrev_b32 if first => lanewise!(level, |by: Uniform, a: u32| a.wrapping_shr(by.0)),
         op::v_ashrrev_i32 if first => lanewise!(level, |by: Uniform, a: i32| a.wrapping_shr(by.0)),
-        op::v_alignbit_b32 if third && sources[0] == sources[1] => {
+        op::v_alignbit_b32 if rotates && level == Level::Avx512 => {
+            lanewise!(level, |a: u32, _: (), by: Uniform| a.rotate_right(by.0))
+        }
+        op::v_alignbit_b32 if rotates => {
             // With `|` the compiler sees a rotation, and does it in 64-bit lanes, which is slower.
             lanewise!(level, |a: u32, _: (), by: Uniform| a.wrapping_shr(by.0)
                 ^ (a << 1).wrapping_shl(!by.0))
