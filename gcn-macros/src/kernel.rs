@@ -129,6 +129,12 @@ fn passing_host(input: &Input, argument: &Argument) -> (TokenStream, TokenStream
 }
 
 fn spell(input: &Input, argument: &Argument, forms: [&str; 2]) -> (TokenStream, TokenStream) {
-    let (name, ty) = (input.tokens([&argument.ident]), input.tokens(&argument.ty));
+    let (name, ty) = (raw(input.tokens([&argument.ident])), input.tokens(&argument.ty));
     forms.map(|form| rust!(form, &name, &ty)).into()
+}
+
+/// OpenCL's kernels often have an argument called `in`, which is a keyword in Rust.
+fn raw(name: TokenStream) -> TokenStream {
+    let Some(TokenTree::Ident(ident)) = name.clone().into_iter().next() else { return name };
+    TokenTree::from(Ident::new_raw(ident.to_string().trim_start_matches("r#"), ident.span())).into()
 }

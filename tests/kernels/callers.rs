@@ -52,6 +52,24 @@ fn cfg_picks_a_kernel_and_gates_its_errors() {
 }
 
 #[test]
+fn an_argument_may_have_the_name_of_a_keyword() {
+    gcn_kernel! {
+        #[kernel(targets = [gfx900], workgroup_size = 1)]
+        fn copy(in: u32, self: &mut [u32]) {
+            let all: sgpr[4];
+            load_arg!(all[0], in)
+            v_mov_b32 v1, all[0]
+            buffer_descriptor!(all, self)
+            buffer_store_dword v1, off, all, 0
+            s_endpgm
+        }
+    }
+    let mut out = [0];
+    copy::emulate(Grid::groups(1), 7, &mut out).unwrap();
+    assert_eq!(out, [7]);
+}
+
+#[test]
 fn a_loaded_kernel_can_be_shared_between_threads() {
     let device = gcn_runtime::Device::emulator(gcn_runtime::Target::Gfx803);
     let kernel = shift::load(&device).unwrap();

@@ -140,6 +140,11 @@ fn rust_that_is_written_by_habit() {
             ("macro m(a, b) { } m(1, 2)", "m: `m` is not an instruction\nhelp: a macro is called"),
             ("macro m(a: u32) { s_nop a } m!(1)", ":: expected `,`, found `:`\nhelp: parameters"),
             ("for (i, x) in [1, 2] { s_nop i }", "(..): a loop has one variable"),
+            ("let (a, b): vgpr; v_mov_b32 a, b", "(..): a `let` takes no pattern"),
+            (
+                "const K: &[u32] = &[1]; s_nop K[0]",
+                "&: expected a type, found `&`\nhelp: a constant",
+            ),
             ("let pair = (1, 2);", "(..): there are no tuples"),
             ("let k: u32 = 4; s_nop k", "u32: `u32` is not a kind of register\nhelp: a name for"),
             ("let a: vgpr, b: sgpr;", ",: the names of a `let` share one kind"),
@@ -164,6 +169,10 @@ fn rust_that_is_written_by_habit() {
             (
                 "use super::*;",
                 "use: expected `fn`, `const`, `macro` or `include`, found `use`\nhelp: Rust's",
+            ),
+            (
+                "const fn twice(x: u32) -> u32 { 2 * x }",
+                "fn: the assembler cannot run a `const fn`",
             ),
             (&kernel.repeat(2), "k: `k` is defined twice"),
         ],

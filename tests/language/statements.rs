@@ -117,6 +117,7 @@ fn loops_and_conditions_run_at_assembly_time() {
             ".float 0.5, 0.8660254, 0.8660254, 0.5",
         ),
         (".float 3f32.exp2().log2(), 2f32.ln().exp(), 9f32.powf(0.5)", ".float 3.0, 2.0, 3.0"),
+        ("for x in &[0X10, 2] { s_nop x }", "s_nop 16 / s_nop 2"),
         ("s_nop LATER const LATER: u32 = 1 << 2;", "s_nop 4"),
     ]);
 }

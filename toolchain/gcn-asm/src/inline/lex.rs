@@ -136,7 +136,7 @@ fn string(text: &[u8]) -> Option<usize> {
 }
 
 fn number(text: &[u8]) -> usize {
-    let is_decimal = !text.starts_with(b"0x");
+    let is_decimal = !matches!(text, [b'0', b'x' | b'X', ..]);
     let mut at = 1;
     loop {
         match text[at - 1..] {

@@ -73,7 +73,7 @@ pub struct Kernel {
 /// A kernel's argument.
 #[derive(Debug)]
 pub struct Argument {
-    /// The token of its name.
+    /// Its name in Rust, which is valid as a raw identifier.
     pub ident: Piece,
     /// Its name.
     pub name: String,

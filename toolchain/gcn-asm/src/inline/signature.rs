@@ -58,6 +58,9 @@ impl Signature {
                 let message = format!("the kernel has two arguments named `{}`", new.argument.name);
                 evaluator.diagnostics.push(Diagnostic::error(parameter.name.span, message));
                 new.argument.ident = spare();
+            } else if matches!(&*new.argument.name, "self" | "Self" | "super" | "crate") {
+                // These keywords have no raw form.
+                new.argument.ident = spare();
             }
             declared.push(new);
         }

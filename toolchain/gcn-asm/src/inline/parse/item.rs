@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::attribute::Attributes;
-use super::{Includes, Parsed, Parser, fail_with, literal};
+use super::{Includes, Parsed, Parser, advise, fail_with, literal};
 use crate::inline::Diagnostic;
 use crate::inline::ast::{
     Block, Body, Constant, Function, Ident, Level, Macro, Statement, StatementKind, Unit,
@@ -210,6 +210,15 @@ impl Parser<'_> {
 
     pub(super) fn constant(&mut self, prefix: Range<u32>) -> Parsed<Constant> {
         self.bump();
+        if matches!(self.peek(), Kind::Word(Symbol::FN)) {
+            let help = "write a `macro`, or define it outside and call it in `const { .. }`";
+            let place = self.bump();
+            while !self.is_done() && !self.is_group(Delimiter::Brace) {
+                self.bump();
+            }
+            self.bump();
+            return fail_with(place, "the assembler cannot run a `const fn`", help);
+        }
         let (name, depth) = (self.new_name()?, self.depth);
         let definition = (|| {
             if !self.eat(b':') {
@@ -219,7 +228,8 @@ impl Parser<'_> {
                     format!("write `const {}: u32 = ..;`", self.text(name.symbol)),
                 );
             }
-            let ty = self.ty()?;
+            let help = "a constant here is a number, a `bool` or an array such as `[u32; 4]`";
+            let ty = advise(self.ty(), help)?;
             self.expect(b'=')?;
             Ok((ty, self.expression()?))
         })();
@@ -252,12 +262,7 @@ impl Parser<'_> {
 
     fn macro_parameters(&mut self) -> Parsed<Vec<Ident>> {
         let parsed = self.group(Delimiter::Parenthesis, |this| this.separated(Self::new_name));
-        let parameters = parsed.map_err(|mut error| {
-            error
-                .help
-                .get_or_insert("parameters are bare names: `macro name(a, b) { .. }`".to_owned());
-            error
-        })?;
+        let parameters = advise(parsed, "parameters are bare names: `macro name(a, b) { .. }`")?;
         for (index, parameter) in parameters.iter().enumerate() {
             if parameters[..index].iter().any(|other| other.symbol == parameter.symbol) {
                 let message =

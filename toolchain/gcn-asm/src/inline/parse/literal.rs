@@ -7,7 +7,7 @@ use crate::inline::token::Span;
 
 pub(super) fn value(text: &str, span: Span) -> Parsed<ExprKind> {
     match text.as_bytes() {
-        [b'0', b'x', ..] => integer(&text[2..], 16, span),
+        [b'0', b'x' | b'X', ..] => integer(&text[2..], 16, span),
         [b'0', b'o', ..] => integer(&text[2..], 8, span),
         [b'0', b'b', ..] => integer(&text[2..], 2, span),
         [b'0'..=b'9', ..] => decimal(text, span),

@@ -38,6 +38,16 @@ fn fail_with<T>(span: Span, message: impl Into<String>, help: impl Into<String>)
     Err(advised(span, message.into(), help.into()))
 }
 
+/// Gives an error this help, unless it has some.
+fn advise<T>(mut result: Parsed<T>, help: &str) -> Parsed<T> {
+    if let Err(error) = &mut result
+        && error.help.is_none()
+    {
+        error.help = Some(help.to_owned());
+    }
+    result
+}
+
 /// A cursor over the tokens of one group.
 struct Parser<'t> {
     tokens: &'t mut Tokens,

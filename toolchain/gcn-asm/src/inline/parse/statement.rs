@@ -2,9 +2,9 @@
 
 use gcn_isa::Bank;
 
-use super::{Parsed, Parser, fail, fail_with, literal};
+use super::{Parsed, Parser, advise, fail, fail_with, literal};
 use crate::inline::Diagnostic;
-use crate::inline::ast::{Block, Declaration, Ident, Statement, StatementKind, Type};
+use crate::inline::ast::{Block, Declaration, Ident, Statement, StatementKind};
 use crate::inline::name::{Role, Symbol};
 use crate::inline::token::{Delimiter, Kind};
 
@@ -169,6 +169,7 @@ impl Parser<'_> {
         if !self.eat_word(Symbol::IN) {
             return self.expected("`in`");
         }
+        self.eat(b'&');
         Ok(StatementKind::For { variable, values: self.expression()?, body: self.block()? })
     }
 
@@ -176,6 +177,9 @@ impl Parser<'_> {
     fn let_statement(&mut self) -> StatementKind {
         self.bump();
         let (mut names, depth) = (Vec::new(), self.depth);
+        if matches!(self.peek(), Kind::Group(..)) {
+            return self.pattern();
+        }
         loop {
             self.eat_mut();
             let name = self.new_name();
@@ -195,6 +199,21 @@ impl Parser<'_> {
         }
         self.end_declaration();
         StatementKind::Let(names, declaration)
+    }
+
+    /// Reports `let (a, b)` or `let [a, b]`.
+    fn pattern(&mut self) -> StatementKind {
+        let (place, mut names) = (self.bump(), Vec::new());
+        for index in place.first..self.at {
+            if let Kind::Word(symbol) = self.kind_at(index) {
+                names.push(Ident { symbol, span: place });
+            }
+        }
+        let help = "write `let a, b: vgpr;`, or one `let name = ..;` for each alias";
+        let error = Diagnostic::error(place, "a `let` takes no pattern");
+        self.diagnostics.push(error.with_help(help.to_owned()));
+        self.skip_to(b';');
+        StatementKind::Let(names, Declaration::Broken)
     }
 
     pub(super) fn end_declaration(&mut self) {
@@ -223,7 +242,10 @@ impl Parser<'_> {
             "vgpr" => Bank::Vgpr,
             "sgpr" => Bank::Sgpr,
             "agpr" => Bank::Agpr,
-            "lds" => return self.lds_type().map(Declaration::Lds),
+            "lds" => {
+                let help = "give the type and the number of the elements: `lds[f32; 256]`";
+                return advise(self.ty(), help).map(Declaration::Lds);
+            }
             _ => {
                 let message = format!("`{}` is not a kind of register", self.tokens.quote(place));
                 let help = if self.is_mark(b'=') {
@@ -249,13 +271,5 @@ impl Parser<'_> {
             return fail_with(self.here(), "the names of a `let` share one kind", help);
         }
         Ok(Declaration::Registers(bank, count))
-    }
-
-    fn lds_type(&mut self) -> Parsed<Type> {
-        let help = "give the type and the number of the elements: `lds[f32; 256]`";
-        self.ty().map_err(|mut error| {
-            error.help.get_or_insert(help.to_owned());
-            error
-        })
     }
 }
