@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Dialect;
 use super::assembler::Assembler;
 use super::body::Arguments;
-use super::cursor::{Cursor, quoted_length};
+use super::cursor::{Cursor, is_name_byte, quoted_length};
 use super::fault::{Fault, Parsed, excerpt};
 use super::literal::character_length;
 use super::macros::Macro;
@@ -78,11 +78,11 @@ impl Assembler<'_> {
         let clrx = self.dialect() == Dialect::Clrx;
         let (start, mut depth) = (cursor.position(), 0usize);
         while !cursor.is_at_end() && (depth > 0 || cursor.peek() != b',') {
-            let (rest, was_operator) = (cursor.rest(), is_operator(cursor, clrx));
+            let rest = cursor.rest();
             let length = match rest.as_bytes() {
                 bytes @ [b'"', ..] => quoted_length(bytes).unwrap_or(1),
                 bytes @ [b'\'', ..] => character_length(bytes).unwrap_or(1),
-                _ => cursor.peek_word().len().max(rest.chars().next().map_or(1, char::len_utf8)),
+                bytes => sum_length(bytes).max(rest.chars().next().map_or(1, char::len_utf8)),
             };
             match cursor.peek() {
                 b'(' => depth += 1,
@@ -96,10 +96,11 @@ impl Assembler<'_> {
                 b'"' if length > 1 => out.push_str(&rest[1..length - 1].replace('\u{a0}', " ")),
                 _ => out.push_str(&rest[..length]),
             }
+            let was_operator = is_operator(rest.as_bytes()[length - 1], clrx);
             cursor.advance(length);
             if cursor.follows_blank() && depth > 0 {
                 out.push_str(&rest[length..rest.len() - cursor.rest().len()]);
-            } else if cursor.follows_blank() && !was_operator && !is_operator(cursor, clrx) {
+            } else if cursor.follows_blank() && !was_operator && !is_operator(cursor.peek(), clrx) {
                 break;
             }
         }
@@ -116,8 +117,19 @@ pub(super) fn append(text: &mut String, value: &str) -> Range<usize> {
     text.len() - value.len()..text.len()
 }
 
-fn is_operator(cursor: &Cursor<'_>, clrx: bool) -> bool {
-    match cursor.peek() {
+/// The length of the names, numbers and commonest operators that `bytes` start with.
+fn sum_length(bytes: &[u8]) -> usize {
+    let mut rest = bytes;
+    while let [byte, tail @ ..] = rest
+        && (is_name_byte(*byte) || matches!(byte, b'+' | b'-' | b'*'))
+    {
+        rest = tail;
+    }
+    bytes.len() - rest.len()
+}
+
+fn is_operator(byte: u8, clrx: bool) -> bool {
+    match byte {
         b'+' | b'-' | b'~' | b'/' | b'*' | b'=' | b'|' | b'^' | b'&' | b'!' | b'<' | b'>' => true,
         b'%' | b'?' | b':' => clrx,
         _ => false,

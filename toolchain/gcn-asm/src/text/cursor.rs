@@ -1,16 +1,24 @@
 //! Reads the tokens of one statement, which holds no comments.
 
 use super::fault::{Fault, Parsed, Span, excerpt};
+use super::octets::{ONES, ascii, differs, find, within};
+
+/// Marks the bytes of a word that may stand in a name.
+#[inline(always)]
+const fn are_name_bytes(word: u64) -> u64 {
+    let ascii = ascii(word);
+    let is_letter = within(ascii | (0x20 * ONES), b'a', b'z');
+    let is_sign = !(differs(ascii, b'_') & differs(ascii, b'.') & differs(ascii, b'$'));
+    (is_letter | within(ascii, b'0', b'9') | is_sign) & !word
+}
 
 /// Whether a byte may stand in a name.
 #[inline(always)]
 pub(super) const fn is_name_byte(byte: u8) -> bool {
     const TABLE: &[bool; 256] = &{
-        let mut table = [false; 256];
-        let mut byte = 0;
-        while byte < 128 {
-            table[byte as usize] =
-                u8::is_ascii_alphanumeric(&byte) || matches!(byte, b'_' | b'.' | b'$');
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < table.len() {
+            table[byte] = are_name_bytes(byte as u64) & 0x80 != 0;
             byte += 1;
         }
         table
@@ -134,12 +142,7 @@ impl<'a> Cursor<'a> {
     /// The run of name bytes that comes next, which may be empty or start with a digit.
     #[inline]
     pub(super) fn peek_word(&self) -> &'a str {
-        let bytes = self.text.as_bytes();
-        let mut end = self.at;
-        while end < bytes.len() && is_name_byte(bytes[end]) {
-            end += 1;
-        }
-        &self.text[self.at..end]
+        &self.text[self.at..find(self.text.as_bytes(), self.at, are_name_bytes)]
     }
 
     /// Reads what [`peek_word`](Self::peek_word) gives.
@@ -241,4 +244,19 @@ pub(super) fn quoted_length(bytes: &[u8]) -> Option<usize> {
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_word_ends_at_the_first_other_character_whatever_the_lengths() {
+        for (length, other) in (0..20).flat_map(|length| (0..=0xff).map(move |code| (length, code)))
+        {
+            let other = char::from(other);
+            let is_in_name = other.is_ascii_alphanumeric() || "_.$".contains(other);
+            let text = format!("({}{other}", "a".repeat(length));
+            let cursor = super::Cursor { text: &text, at: 1, end: 1 };
+            assert_eq!(cursor.peek_word().len(), length + usize::from(is_in_name), "{text:?}");
+        }
+    }
 }

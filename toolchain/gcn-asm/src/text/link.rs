@@ -2,7 +2,9 @@
 
 use gcn_check::Usage;
 use gcn_isa::{Instruction, Target};
-use gcn_object::{self as object, Binding, CodeObject, Format, Location, SectionKind, SymbolKind};
+use gcn_object::{
+    self as object, Binding, CodeObject, Format, Location, Metadata, SectionKind, SymbolKind,
+};
 use rustc_hash::FxHashMap;
 
 use super::Dialect;
@@ -71,6 +73,7 @@ impl Assembler<'_> {
         };
         self.apply_fixups(&mut layout);
         if self.report.errors > 0 {
+            self.warn_of_metadata(&layout, Metadata::check);
             return Ok(layout);
         }
         if self.dialect == Dialect::Llvm && !layout.is_body {

@@ -40,6 +40,7 @@ mod llvm;
 mod loops;
 mod macros;
 mod memo;
+mod octets;
 mod operands;
 mod options;
 mod origin;

@@ -3,6 +3,7 @@
 use super::Dialect;
 use super::cursor::quoted_length;
 use super::literal::character_length;
+use super::octets::{ONES, ascii, differs, find, within};
 
 /// What starts a comment that allows or denies rules.
 const PRAGMA: &str = "gcn:";
@@ -23,59 +24,22 @@ pub(super) struct Scanned<'a> {
     pub(super) unclosed: bool,
 }
 
-/// A one in each byte of a word.
-const ONES: u64 = u64::MAX / 0xff;
-const TOP_BITS: u64 = 0x80 * ONES;
-
-/// Sets the top bit of those bytes of `ascii` that are not `byte`. The other bits mean nothing.
-#[inline(always)]
-const fn differs(ascii: u64, byte: u8) -> u64 {
-    (ascii ^ (byte as u64 * ONES)) + !TOP_BITS
-}
-
-/// The first position from `at` on, or else the length, whose byte `passes` does not mark with its
-/// top bit. It is given eight bytes at a time.
-#[inline(always)]
-fn find(bytes: &[u8], mut at: usize, passes: fn(u64) -> u64) -> usize {
-    loop {
-        let word = match bytes[at..] {
-            [a, b, c, d, e, f, g, h, ..] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-            ref rest => last_word(rest),
-        };
-        match !passes(word) & TOP_BITS {
-            0 => at += 8,
-            stops => return at + stops.trailing_zeros() as usize / 8,
-        }
-    }
-}
-
-/// The few bytes that end a file, and line ends after them.
-#[cold]
-fn last_word(bytes: &[u8]) -> u64 {
-    let mut word = [b'\n'; 8];
-    word[..bytes.len()].copy_from_slice(bytes);
-    u64::from_le_bytes(word)
-}
-
 /// Where copying must stop for a closer look: at a quote, a backslash, what may start a comment,
 /// and all that is neither printable ASCII nor a tab.
 #[inline]
 fn find_special(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |word| {
-        let ascii = word & !TOP_BITS;
-        let is_printable = (ascii + (0x80 - b' ' as u64) * ONES) & !(ascii + ONES);
+        let ascii = ascii(word);
         // `"` and `#` differ in one bit, and so do `'` and `/`.
         let is_plain = differs(ascii | ONES, b'#') & differs(ascii | (8 * ONES), b'/');
         let is_plain = is_plain & differs(ascii, b';') & differs(ascii, b'\\');
-        (is_printable | !differs(ascii, b'\t')) & is_plain & !word
+        (within(ascii, b' ', b'~') | !differs(ascii, b'\t')) & is_plain & !word
     })
 }
 
 #[inline]
 fn find_line_end(bytes: &[u8], at: usize) -> usize {
-    find(bytes, at, |word| {
-        word | differs(word & !TOP_BITS, b'\n') & differs(word & !TOP_BITS, b'\r')
-    })
+    find(bytes, at, |word| word | differs(ascii(word), b'\n') & differs(ascii(word), b'\r'))
 }
 
 impl Scanner {

@@ -4,10 +4,11 @@
 //! yet gives a node, which its first definition fills in.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use gcn_object::{Binding, SymbolKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::clrx::Scopes;
 use super::fault::{Fault, Parsed, Span, excerpt};
@@ -57,7 +58,9 @@ pub(super) enum Unresolved {
 
 #[derive(Debug, Default)]
 pub(super) struct Symbols {
-    ids: FxHashMap<Rc<str>, SymbolId>,
+    /// By the hash of the name or, if that is taken, by the next free number. Keys this small
+    /// spare the cache, and the table grows without a look at the names.
+    ids: FxHashMap<u32, SymbolId>,
     symbols: Vec<Symbol>,
     nodes: Vec<Node>,
     /// How many unknown names have been reported.
@@ -84,15 +87,28 @@ impl std::ops::IndexMut<SymbolId> for Symbols {
 impl Symbols {
     pub(super) fn find(&self, name: &str) -> Option<SymbolId> {
         if self.scopes.are_in_use {
-            return self.ids.get(&*self.visible(name)).copied();
+            return self.look_up(&self.visible(name)).ok();
         }
-        self.ids.get(name).copied()
+        self.look_up(name).ok()
+    }
+
+    /// The symbol with exactly this name, or else the key for it.
+    #[inline]
+    fn look_up(&self, name: &str) -> Result<SymbolId, u32> {
+        let mut key = FxBuildHasher.hash_one(name) as u32;
+        while let Some(&id) = self.ids.get(&key) {
+            if *self[id].name == *name {
+                return Ok(id);
+            }
+            key = key.wrapping_add(1);
+        }
+        Err(key)
     }
 
     /// The path that a use of `name` means within CLRX's scopes.
     fn visible(&self, name: &str) -> String {
         self.scopes
-            .visible(name, |path| self.ids.get(path).is_some_and(|&id| self[id].value.is_some()))
+            .visible(name, |path| self.look_up(path).is_ok_and(|id| self[id].value.is_some()))
     }
 
     /// The symbol of this name, which is made if there is none.
@@ -101,13 +117,14 @@ impl Symbols {
     }
 
     fn intern(&mut self, name: &str) -> SymbolId {
-        if let Some(&id) = self.ids.get(name) {
-            return id;
-        }
-        let (id, name) = (SymbolId(self.symbols.len() as u32), Rc::<str>::from(name));
-        self.ids.insert(name.clone(), id);
+        let key = match self.look_up(name) {
+            Ok(id) => return id,
+            Err(key) => key,
+        };
+        let id = SymbolId(self.symbols.len() as u32);
+        self.ids.insert(key, id);
         self.symbols.push(Symbol {
-            name,
+            name: name.into(),
             value: None,
             fixed_at: None,
             kind: SymbolKind::Label,

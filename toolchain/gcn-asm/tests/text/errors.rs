@@ -124,6 +124,15 @@ fn every_faulty_line_is_reported_and_a_loop_reports_once() {
 }
 
 #[test]
+fn a_fault_in_the_code_does_not_hide_one_in_the_metadata() {
+    let text = "s_nope\n.amdgpu_metadata\namdhsa.kernels: 1\n.end_amdgpu_metadata";
+    let options = gcn_asm::text::Options { raw: false, ..unchecked(Target::Gfx900) };
+    assert!(
+        messages(&run(text, &options)).contains("2:1: warning: `amdhsa.kernels` must be a list")
+    );
+}
+
+#[test]
 fn lines_for_the_preprocessor_get_one_warning() {
     let assembly =
         run("# define nothing\n#if 0\ns_nop 0\n#endif\n#define N 1", &unchecked(Target::Gfx900));

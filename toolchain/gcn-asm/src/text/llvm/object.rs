@@ -152,26 +152,35 @@ impl Assembler<'_> {
         if self.options.raw { self.warn_at(site, fault) } else { self.fail_at(site, fault) }
     }
 
+    /// Reports what `check` says of the source's metadata, unless no driver is to read that.
+    pub(in crate::text) fn warn_of_metadata(
+        &mut self,
+        layout: &Layout,
+        check: fn(&Metadata, Format) -> gcn_object::Result<()>,
+    ) {
+        if let (Some(tree), Some(site)) = (&layout.object.metadata, self.llvm.metadata.start)
+            && !layout.raw
+            && let Err(error) = check(tree, layout.object.format)
+        {
+            self.warn_at(site, error.into());
+        }
+    }
+
     /// Links the image, and reads its kernels as a driver would.
     pub(in crate::text) fn find_kernels(&mut self, layout: &mut Layout) -> Parsed {
         let object = &mut layout.object;
         if !self.needs_kernels() {
             return Ok(object.image.link()?);
         }
-        let found = object.find_kernels();
-        if let (Some(tree), Some(site)) = (&object.metadata, self.llvm.metadata.start) {
-            match &found {
-                Err(error) if tree.check(object.format).as_ref() == Err(error) => {
-                    self.fail_at(site, error.clone().into());
-                    return Ok(());
-                }
-                _ if self.options.raw => {}
-                _ => tree
-                    .check_keys(object.format)
-                    .unwrap_or_else(|error| self.warn_at(site, error.into())),
-            }
+        if let Err(error) = object.find_kernels() {
+            let in_metadata =
+                object.metadata.as_ref().and_then(|tree| tree.check(object.format).err());
+            let site = self.llvm.metadata.start.filter(|_| in_metadata.as_ref() == Some(&error));
+            self.fail_at(site.ok_or_else(|| error.clone())?, error.into());
+            return Ok(());
         }
-        found?;
+        self.warn_of_metadata(layout, Metadata::check_keys);
+        let object = &mut layout.object;
         let target = object.target();
         for kernel in &mut object.kernels {
             let Some(counts) = self.llvm.counts.get(&kernel.name) else { continue };
