@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use gcn_isa::{Bank, Encoding, Field, Operand, OperandType, Register, Role, Traits, op};
 use gcn_object::{Axis, Entry, Header, Kernel};
 
+use crate::fate::{Fate, Search};
 use crate::flow::{Analysis, Unsettled, solve};
 use crate::program::{Exit, Program, Root, Step, Use};
 use crate::report::name_of;
@@ -48,19 +49,26 @@ pub(crate) fn check(
     let is_first = |step| program.blocks[program.block_of(step)].root == Some(Root::Entry);
     // Each register is reported once at each level.
     let mut reported = [Slots::NONE; 2];
+    let mut search = Search::new(program);
     let mut reads = solve(program, &analysis)?;
     compare_calls(program, &mut reads);
     for read in reads {
         let step = &program.steps[read.step];
         let is_m0 = read.used.span.first == M0 && read.used.role.is_none();
-        let is_doubtful = read.partly_written && !is_m0 || jumps && !is_first(read.step);
+        if reported[Level::Error as usize].has_any(read.missing) {
+            continue;
+        }
+        let is_known = reported[Level::Warning as usize].has_any(read.missing);
+        let is_doubtful = jumps && !is_first(read.step)
+            || !is_m0
+                && (read.partly_written || is_discarded(program, &mut search, read.step, is_known));
         let level = if is_doubtful { Level::Warning } else { Level::Error };
         let level = match level {
             _ if is_m0 || !program.code.is_compiled => level,
             Level::Error => Level::Warning,
             Level::Warning => continue,
         };
-        if reported[level as usize..].iter().any(|reported| reported.has_any(read.missing)) {
+        if level == Level::Warning && is_known {
             continue;
         }
         reported[level as usize].insert(read.missing);
@@ -71,6 +79,28 @@ pub(crate) fn check(
         });
     }
     Ok(())
+}
+
+/// Whether a step only computes results that are overwritten unread, as generated code often does.
+/// With `may_be_left`, a result may also stay unread to the end.
+fn is_discarded(
+    program: &Program<'_>,
+    search: &mut Search<'_>,
+    index: usize,
+    may_be_left: bool,
+) -> bool {
+    let step = &program.steps[index];
+    let (encoding, uses) = (step.instruction.encoding(), program.uses(step));
+    let is_unread = |result| match search.fate(index, result) {
+        Fate::Used => false,
+        Fate::Overwritten(_) => true,
+        Fate::Left => may_be_left,
+    };
+    (encoding.is_valu() || encoding.is_salu())
+        && !step.instruction.traits().has(Traits::JUMP.or(Traits::BRANCH))
+        && !step.is_indexed(Traits::INDEXED_DESTINATION)
+        && uses.last().is_some_and(|last| last.writes)
+        && uses.iter().filter(|used| used.writes).all(is_unread)
 }
 
 /// A subroutine is read once for each call. A register is written on some path if it is in any.

@@ -14,12 +14,14 @@
 //! ```
 //!
 //! `program` decodes what an entry reaches into a graph, and `flow` solves data-flow problems over
-//! it. Each of the other modules finds the mistakes of one rule, or of a few related ones.
+//! it. `fate` follows one result through it, and `slots` numbers the registers. `check` calls a
+//! module for each rule, or for a few related ones.
 
 mod barriers;
 mod budget;
 mod compares;
 mod ending;
+mod fate;
 mod flow;
 mod hazards;
 mod initialized;
