@@ -5,12 +5,9 @@ use gcn_isa::Traits;
 use crate::program::{Exit, Program, Step, Use};
 use crate::slots::EXEC;
 
-/// A result that is still untouched after so many instructions is taken to be used.
-const SEARCH_LIMIT: usize = 1024;
-
 #[derive(Clone, Copy)]
 pub(crate) enum Fate<'a> {
-    /// Some path may read it.
+    /// Some path may read it, or the search gave up.
     Used,
     /// No path reads it, and on one this step overwrites it.
     Overwritten(&'a Step),
@@ -33,20 +30,21 @@ impl<'a> Search<'a> {
         Search { program, count: 0, entered: vec![0; program.blocks.len()], work: Vec::new() }
     }
 
-    /// Follows every path from the step with this index, which writes `result`.
-    pub(crate) fn fate(&mut self, index: usize, result: &Use) -> Fate<'a> {
+    /// Follows every path from the step with this index, which writes `result`. Each step on the
+    /// way takes one from `budget`.
+    pub(crate) fn fate(&mut self, index: usize, result: &Use, budget: &mut usize) -> Fate<'a> {
         let program = self.program;
-        let (mut overwriter, mut budget) = (None, SEARCH_LIMIT);
+        let mut overwriter = None;
         self.count += 1;
         self.work.clear();
         self.work.push((program.block_of(index), index + 1));
         'paths: while let Some((block, first)) = self.work.pop() {
             let block = &program.blocks[block];
             for step in &program.steps[first..block.steps.end] {
-                if budget == 0 {
+                if *budget == 0 {
                     return Fate::Used;
                 }
-                budget -= 1;
+                *budget -= 1;
                 for used in program.uses(step) {
                     if may_need(step, used, result) {
                         return Fate::Used;

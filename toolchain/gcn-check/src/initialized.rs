@@ -12,6 +12,9 @@ use crate::report::name_of;
 use crate::slots::{M0, Slots, Span};
 use crate::{Finding, Level, Rule};
 
+/// How many steps all searches for the fate of results may take together.
+const SEARCH_LIMIT: usize = 1_000_000;
+
 #[derive(Clone)]
 struct State {
     /// Written on some path.
@@ -49,7 +52,7 @@ pub(crate) fn check(
     let is_first = |step| program.blocks[program.block_of(step)].root == Some(Root::Entry);
     // Each register is reported once at each level.
     let mut reported = [Slots::NONE; 2];
-    let mut search = Search::new(program);
+    let mut leftovers = Leftovers::new(program);
     let mut reads = solve(program, &analysis)?;
     compare_calls(program, &mut reads);
     for read in reads {
@@ -60,8 +63,7 @@ pub(crate) fn check(
         }
         let is_known = reported[Level::Warning as usize].has_any(read.missing);
         let is_doubtful = jumps && !is_first(read.step)
-            || !is_m0
-                && (read.partly_written || is_discarded(program, &mut search, read.step, is_known));
+            || !is_m0 && (read.partly_written || leftovers.include(&read, is_known));
         let level = if is_doubtful { Level::Warning } else { Level::Error };
         let level = match level {
             _ if is_m0 || !program.code.is_compiled => level,
@@ -81,26 +83,39 @@ pub(crate) fn check(
     Ok(())
 }
 
-/// Whether a step only computes results that are overwritten unread, as generated code often does.
-/// With `may_be_left`, a result may also stay unread to the end.
-fn is_discarded(
-    program: &Program<'_>,
-    search: &mut Search<'_>,
-    index: usize,
-    may_be_left: bool,
-) -> bool {
-    let step = &program.steps[index];
-    let (encoding, uses) = (step.instruction.encoding(), program.uses(step));
-    let is_unread = |result| match search.fate(index, result) {
-        Fate::Used => false,
-        Fate::Overwritten(_) => true,
-        Fate::Left => may_be_left,
-    };
-    (encoding.is_valu() || encoding.is_salu())
-        && !step.instruction.traits().has(Traits::JUMP.or(Traits::BRANCH))
-        && !step.is_indexed(Traits::INDEXED_DESTINATION)
-        && uses.last().is_some_and(|last| last.writes)
-        && uses.iter().filter(|used| used.writes).all(is_unread)
+/// Finds the reads whose results nothing uses. Generators of assembly leave such instructions behind.
+struct Leftovers<'a> {
+    program: &'a Program<'a>,
+    search: Search<'a>,
+    budget: usize,
+    last_store: Option<usize>,
+}
+
+impl<'a> Leftovers<'a> {
+    fn new(program: &'a Program<'a>) -> Self {
+        let stores = |step: &Step| step.instruction.traits().has(Traits::STORE.or(Traits::ATOMIC));
+        let last_store = program.steps.iter().rposition(stores);
+        Leftovers { program, search: Search::new(program), budget: SEARCH_LIMIT, last_store }
+    }
+
+    /// `is_known` tells whether the register has had its warning.
+    fn include(&mut self, read: &Read, is_known: bool) -> bool {
+        let step = &self.program.steps[read.step];
+        let (encoding, uses) = (step.instruction.encoding(), self.program.uses(step));
+        let is_unread = |result: &Use| match self.search.fate(read.step, result, &mut self.budget) {
+            Fate::Used => false,
+            Fate::Overwritten(_) => true,
+            // A result that is only left may be one whose use is yet to be written.
+            Fate::Left => {
+                is_known || result.span == read.used.span && self.last_store > Some(read.step)
+            }
+        };
+        (encoding.is_valu() || encoding.is_salu())
+            && !step.instruction.traits().has(Traits::JUMP.or(Traits::BRANCH))
+            && !step.is_indexed(Traits::INDEXED_DESTINATION)
+            && uses.last().is_some_and(|last| last.writes)
+            && uses.iter().filter(|used| used.writes).all(is_unread)
+    }
 }
 
 /// A subroutine is read once for each call. A register is written on some path if it is in any.
