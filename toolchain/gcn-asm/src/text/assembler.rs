@@ -134,6 +134,8 @@ impl<'o> Assembler<'o> {
                 None => this.input.end_round(),
             }
         }
+        // Linking can use its memory.
+        this.memo = Memo::new();
         if !this.report.stopped {
             this.check_all_closed();
         }

@@ -1,5 +1,7 @@
 //! From the linked object to the output: the checks, conversion and the table of lines.
 
+use std::mem::take;
+
 use gcn_check::Usage;
 use gcn_object::{CodeObject, Kernel, SectionKind};
 
@@ -8,7 +10,7 @@ use super::fault::Parsed;
 use super::link::Layout;
 use super::sections::Kind;
 use super::value::Address;
-use super::{Line, Output};
+use super::{Assembly, Line, Output};
 
 /// The kernel that a source must declare, or be the body of.
 #[derive(Clone, Copy)]
@@ -18,14 +20,20 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Assembler<'_> {
-    pub(super) fn finish(&mut self, layout: Layout) -> Option<Output> {
-        self.run_checks(&layout);
-        if self.report.errors > 0 {
-            return None;
-        }
-        self.output(layout).map_err(|fault| self.fail_in_general(fault)).ok()
+    /// Takes the linked object, unless there were errors.
+    pub(super) fn finish(mut self, layout: Option<Layout>) -> Assembly {
+        layout.iter().for_each(|layout| self.run_checks(layout));
+        let layout = layout.filter(|_| self.report.errors == 0);
+        let output = layout.map(|layout| self.output(layout));
+        let (mut report, includes) = (take(&mut self.report), take(&mut self.includes.paths));
+        // Writing the object can then use the memory that the source has taken.
+        drop(self);
+        let output = output.map(|output| output.and_then(written));
+        let output = output.and_then(|output| output.map_err(|fault| report.fail(fault)).ok());
+        Assembly { output, diagnostics: report.diagnostics, includes, stopped: report.stopped }
     }
 
+    /// The output, in which an object is not written yet.
     fn output(&self, layout: Layout) -> Parsed<Output> {
         let mut lines = if self.options.lines { self.lines(&layout) } else { Vec::new() };
         let Layout { mut object, raw, is_body, .. } = layout;
@@ -45,7 +53,7 @@ impl Assembler<'_> {
         }
         object.details.device = self.device_name().or(object.details.device);
         object.details.driver_build = self.driver_build().or(object.details.driver_build);
-        Ok(Output { bytes: object.write()?, id: object.id, object: Some(object), is_body, lines })
+        Ok(Output { bytes: Vec::new(), id: object.id, object: Some(object), is_body, lines })
     }
 
     fn lines(&self, layout: &Layout) -> Vec<Line> {
@@ -67,6 +75,13 @@ impl Assembler<'_> {
         gcn_object::sort::by_key(&mut lines, |line| line.location);
         lines
     }
+}
+
+fn written(mut output: Output) -> Parsed<Output> {
+    if let Some(object) = &output.object {
+        output.bytes = object.write()?;
+    }
+    Ok(output)
 }
 
 /// The lines of the kernels whose code conversion has kept, at most with a prologue in front.

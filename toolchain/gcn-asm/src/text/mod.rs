@@ -136,13 +136,7 @@ fn assemble_with(source: Source, options: &Options, wanted: Option<Wanted<'_>>) 
             Assembler::read(assembler.sources.into_input(), options, bare_names, insertions);
         linked = assembler.link(wanted);
     }
-    let output = linked.and_then(|linked| assembler.finish(linked));
-    Assembly {
-        output,
-        diagnostics: assembler.report.diagnostics,
-        includes: assembler.includes.paths,
-        stopped: assembler.report.stopped,
-    }
+    assembler.finish(linked)
 }
 
 /// Reads the statements, with the behaviour of `.altmacro` that suits them.

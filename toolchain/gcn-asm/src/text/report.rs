@@ -30,6 +30,12 @@ impl Report {
         self.diagnostics.push(diagnostic);
     }
 
+    /// Adds an error that has no place.
+    pub(super) fn fail(&mut self, Fault(fault): Fault) {
+        self.stopped |= fault.fatal;
+        self.add(Diagnostic::new(Severity::Error, None, fault.message).with_help(fault.help));
+    }
+
     /// Whether a message is to be shown: a loop gives it once.
     fn admits(&mut self, site: Site, severity: Severity, message: &str) -> bool {
         self.raised += 1;
@@ -75,10 +81,8 @@ impl Assembler<'_> {
 
     /// Reports an error that belongs to no statement.
     #[cold]
-    pub(super) fn fail_in_general(&mut self, Fault(fault): Fault) {
-        self.report.stopped |= fault.fatal;
-        self.report
-            .add(Diagnostic::new(Severity::Error, None, fault.message).with_help(fault.help));
+    pub(super) fn fail_in_general(&mut self, fault: Fault) {
+        self.report.fail(fault);
     }
 
     /// Reports a warning of the instruction matcher, as its rule is allowed or denied.
