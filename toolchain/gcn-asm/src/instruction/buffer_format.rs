@@ -9,16 +9,16 @@ use crate::suggest::did_you_mean;
 /// The data, the address and the descriptor.
 const OPERANDS_BEFORE: usize = 3;
 
-impl<P: Copy> Matcher<'_, P> {
+impl Matcher<'_> {
     /// Whether the format stands before the last operand, as it used to.
-    pub(super) fn has_early_format(&self, terms: &[Term<'_, P>]) -> bool {
+    pub(super) fn has_early_format(&self, terms: &[Term<'_>]) -> bool {
         matches!(
             terms.get(OPERANDS_BEFORE),
             Some(Term { value: Value::Keyed("dfmt" | "nfmt", _), .. })
         )
     }
 
-    pub(super) fn early_format(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn early_format(&mut self, terms: &[Term<'_>]) -> Fit {
         let (before, mut after) = terms.split_at(OPERANDS_BEFORE);
         let (mut data, mut number) = (None, None);
         while let [Term { value: Value::Keyed(key, value), .. }, rest @ ..] = after {
@@ -36,7 +36,7 @@ impl<P: Copy> Matcher<'_, P> {
         self.operands_and_modifiers(&[before, after].concat())
     }
 
-    pub(super) fn buffer_format(&mut self, value: &Term<'_, P>) -> Fit<u32> {
+    pub(super) fn buffer_format(&mut self, value: &Term<'_>) -> Fit<u32> {
         let parts = match &value.value {
             Value::List(parts) if !parts.is_empty() => parts,
             _ => return Ok(self.integer(value, "the format", 0..=127)? as u32),

@@ -3,7 +3,7 @@
 use gcn_isa::{Encoding, Field, Instruction, Register, Target, TargetSet};
 
 use super::mnemonic::{Suffix, split_suffix};
-use super::{Number, Term, Value};
+use super::{Number, Span, Term, Value};
 
 /// Parts of mnemonics, by what the whole starts and ends with.
 const RENAMED: &[(&str, &str, &str, &[&str])] = &[
@@ -30,16 +30,16 @@ const SHORTHANDS: &[(&str, &str, i128)] = &[
 ];
 
 /// An instruction in LLVM's spelling.
-pub(super) struct Translated<'a, P> {
+pub(super) struct Translated<'a> {
     pub(super) mnemonic: String,
-    pub(super) terms: Vec<Term<'a, P>>,
-    place: P,
+    pub(super) terms: Vec<Term<'a>>,
+    place: Span,
     /// A register that CLRX encodes although the instruction does not use it.
     unused: Option<(Field, Register)>,
 }
 
-impl<'a, P: Copy> Translated<'a, P> {
-    pub(super) fn new(target: Target, mnemonic: &str, place: P, terms: &[Term<'a, P>]) -> Self {
+impl<'a> Translated<'a> {
+    pub(super) fn new(target: Target, mnemonic: &str, place: Span, terms: &[Term<'a>]) -> Self {
         let mut mnemonic = mnemonic.to_ascii_lowercase();
         let (name, suffix) = split_suffix(&mnemonic);
         let renamed = RENAMED.iter().find(|(start, old, _, ends)| {
@@ -89,16 +89,16 @@ impl<'a, P: Copy> Translated<'a, P> {
         }
     }
 
-    fn integer(&self, value: i128) -> Term<'a, P> {
+    fn integer(&self, value: i128) -> Term<'a> {
         Term { value: Value::Number(Number::Integer(value)), place: self.place }
     }
 
-    fn add(&mut self, key: &'a str, value: Value<'a, P>) {
+    fn add(&mut self, key: &'a str, value: Value<'a>) {
         let place = self.place;
         self.terms.push(Term { value: Value::Keyed(key, Box::new(Term { value, place })), place });
     }
 
-    fn keyed(&self, key: &str) -> Option<&Term<'a, P>> {
+    fn keyed(&self, key: &str) -> Option<&Term<'a>> {
         self.terms.iter().find_map(|term| match &term.value {
             Value::Keyed(name, value) if name.eq_ignore_ascii_case(key) => Some(&**value),
             _ => None,
@@ -107,7 +107,7 @@ impl<'a, P: Copy> Translated<'a, P> {
 
     /// Whether a flag is there, alone or with a value other than zero.
     fn has(&self, flag: &str) -> bool {
-        let is_alone = |term: &Term<'a, P>| matches!(term.value, Value::Name(name) if name.eq_ignore_ascii_case(flag));
+        let is_alone = |term: &Term<'a>| matches!(term.value, Value::Name(name) if name.eq_ignore_ascii_case(flag));
         self.terms.iter().any(is_alone)
             || self
                 .keyed(flag)
@@ -115,7 +115,7 @@ impl<'a, P: Copy> Translated<'a, P> {
     }
 
     fn vector(&mut self) {
-        let is_flag = |term: &Term<'a, P>| {
+        let is_flag = |term: &Term<'a>| {
             matches!(term.value, Value::Keyed(..) | Value::Name("clamp" | "vop3" | "high"))
         };
         let operands = self.terms.iter().position(is_flag).unwrap_or(self.terms.len());
@@ -165,7 +165,7 @@ impl<'a, P: Copy> Translated<'a, P> {
         if let (Some(suffix), (_, None)) = (suffix, split_suffix(&self.mnemonic)) {
             self.mnemonic.push_str(suffix);
         }
-        let is_control = |term: &Term<'a, P>| {
+        let is_control = |term: &Term<'a>| {
             matches!(term.value, Value::Keyed(name, _) | Value::Name(name)
                 if ["quad_perm", "row_s", "row_r", "row_mi", "row_h", "row_b", "wave_"].iter().any(|start| name.starts_with(start)))
         };
@@ -184,7 +184,7 @@ impl<'a, P: Copy> Translated<'a, P> {
     }
 
     /// Turns a mask into the list of its bits.
-    fn spread(&self, term: &mut Term<'a, P>) {
+    fn spread(&self, term: &mut Term<'a>) {
         if let Value::Number(Number::Integer(mask @ 0..16)) = term.value {
             let count = if mask < 8 { 3 } else { 4 };
             term.value = Value::List((0..count).map(|bit| self.integer(mask >> bit & 1)).collect());
@@ -192,7 +192,7 @@ impl<'a, P: Copy> Translated<'a, P> {
     }
 
     /// Puts `neg:[0,1]` and its kin round the sources, which follow the result and any carry.
-    fn wrap_sources(&mut self, key: &'a str, bits: &Term<'a, P>, operands: usize) -> bool {
+    fn wrap_sources(&mut self, key: &'a str, bits: &Term<'a>, operands: usize) -> bool {
         let Value::List(bits) = &bits.value else { return false };
         let has_carry = ["v_div_scale", "v_mad_u64", "v_mad_i64"]
             .iter()
@@ -244,7 +244,7 @@ impl<'a, P: Copy> Translated<'a, P> {
 
     /// An atomic has a result operand even without `glc`, when it writes nothing there.
     fn atomic(&mut self) {
-        let is_vector = |term: &&Term<'a, P>| matches!(term.value, Value::Register(register) if register.bank().is_vector());
+        let is_vector = |term: &&Term<'a>| matches!(term.value, Value::Register(register) if register.bank().is_vector());
         if self.terms.iter().take_while(is_vector).count() == 3
             && !self.has("glc")
             && let Value::Register(result) = self.terms.remove(0).value

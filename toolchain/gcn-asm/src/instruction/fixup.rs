@@ -4,14 +4,14 @@ use std::ops::RangeInclusive;
 
 use gcn_isa::Bits;
 
-use super::Deferred;
+use super::{Deferred, Span};
 
 /// A value that the front end must put in once it knows it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fixup<P> {
+pub(crate) struct Fixup {
     pub(crate) deferred: Deferred,
     pub(crate) slot: Slot,
-    pub(crate) place: P,
+    pub(crate) place: Span,
 }
 
 /// A run of bits in an instruction, counted from the lowest bit of its first byte.

@@ -6,7 +6,7 @@ use gcn_isa::{
 };
 
 use super::matcher::{Fit, Matcher, refuse};
-use super::{Dialect, Term, Value};
+use super::{Dialect, Span, Term, Value};
 use crate::suggest::did_you_mean;
 
 /// Either reading of 16 bits.
@@ -15,8 +15,8 @@ const ANY_16: std::ops::RangeInclusive<i64> = i16::MIN as i64..=u16::MAX as i64;
 /// Names, with the number and the targets of each.
 type Names = [(&'static str, u8, TargetSet)];
 
-impl<P: Copy> Matcher<'_, P> {
-    pub(super) fn immediate(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+impl Matcher<'_> {
+    pub(super) fn immediate(&mut self, parameter: &Parameter, term: &Term<'_>) -> Fit {
         let bits = match (parameter.class, &term.value) {
             (Class::Hwreg, Value::Call(name, arguments)) if self.spells(name, "hwreg") => {
                 self.hwreg(arguments, term.place)?
@@ -37,7 +37,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    fn plain_immediate(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+    fn plain_immediate(&mut self, parameter: &Parameter, term: &Term<'_>) -> Fit {
         let max = self.instruction.locate(parameter.field).map_or(0, |bits| bits.max());
         let range = match parameter.class {
             Class::GprIndexMode => 0..=15,
@@ -53,7 +53,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    pub(super) fn counters(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn counters(&mut self, terms: &[Term<'_>]) -> Fit {
         let mut wait = Waitcnt::none(self.instruction.target());
         match terms {
             [] => refuse!(self, self.place, "expected a counter", COUNTERS.to_owned()),
@@ -75,7 +75,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    fn counter<'t, 'a>(&self, term: &'t Term<'a, P>) -> Option<(Counter, bool, &'t Term<'a, P>)> {
+    fn counter<'t, 'a>(&self, term: &'t Term<'a>) -> Option<(Counter, bool, &'t Term<'a>)> {
         let Value::Call(written, arguments) = &term.value else { return None };
         let [count] = &arguments[..] else { return None };
         let name = written.strip_suffix("_sat").unwrap_or(written);
@@ -93,13 +93,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// One of `names`, or a number up to `max`. Says too whether it was a name.
-    fn named(
-        &mut self,
-        term: &Term<'_, P>,
-        what: &str,
-        names: &Names,
-        max: i64,
-    ) -> Fit<(u8, bool)> {
+    fn named(&mut self, term: &Term<'_>, what: &str, names: &Names, max: i64) -> Fit<(u8, bool)> {
         let target = self.instruction.target();
         if let Value::Name(name) = term.value {
             match names.iter().find(|row| self.abbreviates(name, row.0)) {
@@ -121,7 +115,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok((self.integer(term, what, 0..=max)? as u8, false))
     }
 
-    fn hwreg(&mut self, arguments: &[Term<'_, P>], place: P) -> Fit<u32> {
+    fn hwreg(&mut self, arguments: &[Term<'_>], place: Span) -> Fit<u32> {
         match arguments {
             [id] => self.hwreg_of(id, None, None),
             [id, offset, size] => self.hwreg_of(id, Some(offset), Some(size)),
@@ -133,7 +127,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn hwreg_fields(&mut self, fields: &[Term<'_, P>], place: P) -> Fit<u32> {
+    fn hwreg_fields(&mut self, fields: &[Term<'_>], place: Span) -> Fit<u32> {
         let [id, offset, size] = ["id", "offset", "size"].map(|key| {
             fields.iter().find_map(|field| match &field.value {
                 Value::Keyed(name, value) if *name == key => Some(&**value),
@@ -150,9 +144,9 @@ impl<P: Copy> Matcher<'_, P> {
 
     fn hwreg_of(
         &mut self,
-        id: &Term<'_, P>,
-        offset: Option<&Term<'_, P>>,
-        size: Option<&Term<'_, P>>,
+        id: &Term<'_>,
+        offset: Option<&Term<'_>>,
+        size: Option<&Term<'_>>,
     ) -> Fit<u32> {
         let (id, _) = self.named(id, "a hardware register", Hwreg::NAMES, 63)?;
         let offset = offset.map_or(Ok(0), |term| self.integer(term, "the bit offset", 0..=31))?;
@@ -161,7 +155,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// A message that is given by name must have exactly the parts that it uses.
-    fn message(&mut self, arguments: &[Term<'_, P>], place: P) -> Fit<u32> {
+    fn message(&mut self, arguments: &[Term<'_>], place: Span) -> Fit<u32> {
         let ([id] | [id, _] | [id, _, _]) = arguments else {
             refuse!(
                 self,
@@ -194,7 +188,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(message.bits())
     }
 
-    fn index_modes(&mut self, modes: &[Term<'_, P>]) -> Fit<u32> {
+    fn index_modes(&mut self, modes: &[Term<'_>]) -> Fit<u32> {
         let mut bits = 0;
         for term in modes {
             let bit = 1 << self.choice(term, "operand", &GPR_INDEX_MODES)?;
@@ -207,7 +201,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// The position of the term's name among `names`.
-    pub(super) fn choice(&mut self, term: &Term<'_, P>, what: &str, names: &[&str]) -> Fit<u32> {
+    pub(super) fn choice(&mut self, term: &Term<'_>, what: &str, names: &[&str]) -> Fit<u32> {
         let found = match term.value {
             Value::Name(name) => names.iter().position(|other| self.abbreviates(name, other)),
             _ => None,
@@ -223,7 +217,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn attribute(&mut self, term: &Term<'_, P>) -> Fit<u32> {
+    fn attribute(&mut self, term: &Term<'_>) -> Fit<u32> {
         let parse = |name: &str| {
             let (number, channel) = name.strip_prefix("attr")?.split_once('.')?;
             let channel = CHANNELS.iter().position(|&c| channel.chars().eq([c]))?;
@@ -238,7 +232,7 @@ impl<P: Copy> Matcher<'_, P> {
         refuse!(self, term.place, "expected an attribute, from `attr0.x` to `attr32.w`")
     }
 
-    fn export_target(&mut self, term: &Term<'_, P>) -> Fit<u32> {
+    fn export_target(&mut self, term: &Term<'_>) -> Fit<u32> {
         let number = |name: &str, &(prefix, first, count): &(&str, u32, u32)| match name
             .strip_prefix(prefix)?
         {

@@ -3,13 +3,13 @@
 use gcn_isa::{DppControl, Swizzle, TargetSet};
 
 use super::matcher::{Fit, Matcher, refuse};
-use super::{Term, Value};
+use super::{Span, Term, Value};
 
 const SWIZZLE_MODES: [&str; 7] =
     ["QUAD_PERM", "BITMASK_PERM", "BROADCAST", "SWAP", "REVERSE", "FFT", "ROTATE"];
 
-impl<P: Copy> Matcher<'_, P> {
-    pub(super) fn dpp_control(&mut self, name: &str, value: Option<&Term<'_, P>>) -> Fit<u32> {
+impl Matcher<'_> {
+    pub(super) fn dpp_control(&mut self, name: &str, value: Option<&Term<'_>>) -> Fit<u32> {
         let (target, place) = (self.instruction.target(), value.map_or(self.place, |v| v.place));
         let amount = match value {
             Some(value) if self.spells(name, "quad_perm") => {
@@ -45,7 +45,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn quad(&mut self, lanes: &[Term<'_, P>], place: P) -> Fit<u8> {
+    fn quad(&mut self, lanes: &[Term<'_>], place: Span) -> Fit<u8> {
         if lanes.len() != 4 {
             refuse!(self, place, format!("expected four lanes, not {}", lanes.len()));
         }
@@ -53,7 +53,7 @@ impl<P: Copy> Matcher<'_, P> {
             .try_fold(0, |bits, lane| Ok(bits << 2 | self.integer(lane, "a lane", 0..=3)? as u8))
     }
 
-    pub(super) fn swizzle(&mut self, arguments: &[Term<'_, P>], place: P) -> Fit<Swizzle> {
+    pub(super) fn swizzle(&mut self, arguments: &[Term<'_>], place: Span) -> Fit<Swizzle> {
         let [mode, arguments @ ..] = arguments else { refuse!(self, place, "expected a mode") };
         let name = SWIZZLE_MODES[self.choice(mode, "swizzle mode", &SWIZZLE_MODES)? as usize];
         let target = self.instruction.target();
@@ -90,7 +90,7 @@ impl<P: Copy> Matcher<'_, P> {
         })
     }
 
-    fn group_size(&mut self, term: &Term<'_, P>, min: i64, max: i64) -> Fit<u8> {
+    fn group_size(&mut self, term: &Term<'_>, min: i64, max: i64) -> Fit<u8> {
         let size = self.integer(term, "the group's size", min..=max)? as u8;
         if !size.is_power_of_two() {
             refuse!(self, term.place, "the group's size must be a power of two");
@@ -98,7 +98,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(size)
     }
 
-    fn bitmask(&mut self, term: &Term<'_, P>) -> Fit<Swizzle> {
+    fn bitmask(&mut self, term: &Term<'_>) -> Fit<Swizzle> {
         match term.value {
             Value::Text(text) if text.len() == 5 && text.chars().all(|c| "01pi".contains(c)) => {
                 let mask =

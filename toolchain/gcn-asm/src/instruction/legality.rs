@@ -10,7 +10,7 @@ use crate::Diagnostic;
 
 const SOURCES: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 
-impl<P: Copy> Matcher<'_, P> {
+impl Matcher<'_> {
     pub(super) fn legality(&mut self) -> Fit {
         if self.instruction.traits().has(Traits::ATOMIC) {
             self.atomic()?;

@@ -6,16 +6,16 @@ use gcn_isa::{Class, Encoding, Inline, Operand, OperandType, Parameter, Role};
 use super::constant::{self, Constant, Misfit};
 use super::matcher::{Fit, Matcher, refuse};
 use super::quirk::Quirk;
-use super::{Deferred, Dialect, Number, Slot};
+use super::{Deferred, Dialect, Number, Slot, Span};
 use crate::Diagnostic;
 
-impl<P: Copy> Matcher<'_, P> {
+impl Matcher<'_> {
     pub(super) fn constant(
         &mut self,
         parameter: &Parameter,
         number: Number,
         lit: bool,
-        place: P,
+        place: Span,
     ) -> Fit {
         let (target, quirk) = (self.instruction.target(), Quirk::of(&self.instruction, parameter));
         let ty = if let Some(Quirk::ReadAsHalf) = quirk { OperandType::F16 } else { parameter.ty };
@@ -65,7 +65,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn misfit(&mut self, misfit: Misfit, ty: OperandType, place: P) -> Fit {
+    fn misfit(&mut self, misfit: Misfit, ty: OperandType, place: Span) -> Fit {
         let bits = constant::width(ty);
         match misfit {
             Misfit::Range => {
@@ -83,7 +83,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn deferred(&mut self, parameter: &Parameter, deferred: Deferred, place: P) -> Fit {
+    fn deferred(&mut self, parameter: &Parameter, deferred: Deferred, place: Span) -> Fit {
         let (ty, low) = (parameter.ty, i64::from(i32::MIN));
         if matches!(self.dialect, Dialect::Llvm) && constant::width(ty) != 32 {
             refuse!(
@@ -109,7 +109,7 @@ impl<P: Copy> Matcher<'_, P> {
         parameter: &Parameter,
         bits: u32,
         deferred: Option<Deferred>,
-        place: P,
+        place: Span,
     ) -> Fit {
         let encoding = self.instruction.encoding();
         let short = encoding.is_salu()
@@ -156,7 +156,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 }
 
-fn rounded_double<P>(high: u32, place: P) -> Diagnostic<P> {
+fn rounded_double(high: u32, place: Span) -> Diagnostic<Span> {
     let value = f64::from_bits(u64::from(high) << 32);
     let message = format!("a literal holds only the high half of a double, so this is {value:?}");
     let help = "move the two halves into a pair of registers".to_owned();

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use gcn_check::Hint;
 use gcn_isa::{Class, Encoding, Field, Instruction, Parameter, Register, Role, TargetSet, Traits};
 
-use super::{Assembled, Deferred, Dialect, Fixup, Number, Slot, Symbols, Term, Value};
+use super::{Assembled, Deferred, Dialect, Fixup, Number, Slot, Span, Symbols, Term, Value};
 use crate::Diagnostic;
 
 /// The terms do not fit. A matcher that explains has kept the reason.
@@ -26,13 +26,13 @@ macro_rules! refuse {
 }
 pub(super) use refuse;
 
-pub(super) struct Matcher<'s, P> {
+pub(super) struct Matcher<'s> {
     pub(super) instruction: Instruction,
     pub(super) dialect: Dialect,
     /// The mnemonic's place.
-    pub(super) place: P,
+    pub(super) place: Span,
     /// The three sources' places, for the errors that concern several operands.
-    pub(super) source_places: [P; 3],
+    pub(super) source_places: [Span; 3],
     /// What the literal dword is waiting for.
     pub(super) deferred_literal: Option<Deferred>,
     /// The VGPRs seen so far are a whole address, and need no base.
@@ -43,20 +43,20 @@ pub(super) struct Matcher<'s, P> {
     pub(super) scalar_sources: u8,
     /// One of them is `lds_direct`.
     pub(super) reads_lds: bool,
-    pub(super) fixups: Vec<Fixup<P>>,
+    pub(super) fixups: Vec<Fixup>,
     pub(super) hint: Option<Hint>,
-    pub(super) warning: Option<Box<Diagnostic<P>>>,
+    pub(super) warning: Option<Box<Diagnostic<Span>>>,
     pub(super) explains: bool,
-    pub(super) error: Option<Box<Diagnostic<P>>>,
-    symbols: &'s mut dyn Symbols<P>,
+    pub(super) error: Option<Box<Diagnostic<Span>>>,
+    symbols: &'s mut dyn Symbols,
 }
 
-impl<'s, P: Copy> Matcher<'s, P> {
+impl<'s> Matcher<'s> {
     pub(super) fn new(
         instruction: Instruction,
         dialect: Dialect,
-        place: P,
-        symbols: &'s mut dyn Symbols<P>,
+        place: Span,
+        symbols: &'s mut dyn Symbols,
         explains: bool,
     ) -> Self {
         Matcher {
@@ -79,7 +79,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     #[inline]
-    pub(super) fn fill(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn fill(&mut self, terms: &[Term<'_>]) -> Fit {
         let parameters = self.instruction.opcode().parameters();
         match (self.instruction.encoding(), parameters) {
             (Encoding::Sopp, [Parameter { class: Class::Waitcnt, .. }]) => {
@@ -93,7 +93,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         self.operands_and_modifiers(terms)
     }
 
-    pub(super) fn operands_and_modifiers(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn operands_and_modifiers(&mut self, terms: &[Term<'_>]) -> Fit {
         let most = self.instruction.opcode().parameters().len();
         let (operands, modifiers) = terms.split_at(self.count_operands(terms, most));
         self.modifiers(modifiers)?;
@@ -101,7 +101,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     #[inline]
-    pub(super) fn finish(mut self) -> Result<Assembled<P>, Box<Diagnostic<P>>> {
+    pub(super) fn finish(mut self) -> Result<Assembled, Box<Diagnostic<Span>>> {
         self.explains = true;
         if let Err(refused) = self.legality() {
             return Err(self.complaint(refused));
@@ -110,7 +110,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         Ok(Assembled { instruction, fixups, hint, warning })
     }
 
-    pub(super) fn complaint(self, _: Refused) -> Box<Diagnostic<P>> {
+    pub(super) fn complaint(self, _: Refused) -> Box<Diagnostic<Span>> {
         self.error.unwrap_or_else(|| Box::new(Diagnostic::error(self.place, "invalid operands")))
     }
 
@@ -127,7 +127,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     /// A flag's name is a symbol where an operand must stand, as in `s_branch done`.
-    fn count_operands(&self, terms: &[Term<'_, P>], most: usize) -> usize {
+    fn count_operands(&self, terms: &[Term<'_>], most: usize) -> usize {
         let fewest = most.saturating_sub(!self.instruction.encoding().is_valu() as usize);
         let mut count = 0;
         while count < most && count < terms.len() {
@@ -144,12 +144,12 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     /// Whether `scc` in the last operand's place is the cache bit, and not a buffer's offset.
-    fn lacks_soffset(&self, terms: &[Term<'_, P>]) -> bool {
+    fn lacks_soffset(&self, terms: &[Term<'_>]) -> bool {
         let to_lds = matches!(terms, [.., Term { value: Value::Name("lds"), .. }]);
         self.is_flag("scc") && (to_lds || self.instruction.parameter(Role::SOffset).is_none())
     }
 
-    pub(super) fn operands(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn operands(&mut self, terms: &[Term<'_>]) -> Fit {
         let all = self.instruction.opcode().parameters();
         let mut parameters = self.instruction.written_parameters();
         // LLVM 14 and CLRX name the registers that a load into LDS does not write.
@@ -189,14 +189,14 @@ impl<'s, P: Copy> Matcher<'s, P> {
         Ok(())
     }
 
-    fn same_twice(&mut self, first: &Term<'_, P>, second: &Term<'_, P>) -> Fit {
+    fn same_twice(&mut self, first: &Term<'_>, second: &Term<'_>) -> Fit {
         if self.registers_in(first)? != self.registers_in(second)? {
             refuse!(self, second.place, "a compressed export names each of its two sources twice");
         }
         Ok(())
     }
 
-    fn may_omit_vcc(&self, terms: &[Term<'_, P>]) -> bool {
+    fn may_omit_vcc(&self, terms: &[Term<'_>]) -> bool {
         let instruction = &self.instruction;
         // Before gfx9 these have the names of gfx9's additions that leave VCC alone.
         let misleads = instruction.traits().has(Traits::CARRY_OUT)
@@ -218,7 +218,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
             && !wrapped
     }
 
-    fn check_count(&mut self, terms: &[Term<'_, P>], parameters: &[Parameter]) -> Fit {
+    fn check_count(&mut self, terms: &[Term<'_>], parameters: &[Parameter]) -> Fit {
         let optional = matches!(
             parameters,
             [.., Parameter { class: Class::Optional | Class::ScalarOffset, .. }]
@@ -259,7 +259,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     #[inline]
-    fn operand(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+    fn operand(&mut self, parameter: &Parameter, term: &Term<'_>) -> Fit {
         match parameter.role {
             Role::Immediate => return self.immediate(parameter, term),
             Role::Src0 => self.source_places[0] = term.place,
@@ -282,7 +282,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     }
 
     /// The registers that `term` names, on its own or as a list.
-    pub(super) fn registers_in(&mut self, term: &Term<'_, P>) -> Fit<Option<Register>> {
+    pub(super) fn registers_in(&mut self, term: &Term<'_>) -> Fit<Option<Register>> {
         match &term.value {
             Value::Register(register) => Ok(Some(*register)),
             Value::List(items) => self.register_list(items, term.place).map(Some),
@@ -290,7 +290,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         }
     }
 
-    pub(super) fn number(&mut self, term: &Term<'_, P>) -> Fit<Number> {
+    pub(super) fn number(&mut self, term: &Term<'_>) -> Fit<Number> {
         match &term.value {
             Value::Number(number) => Ok(*number),
             Value::Name(name) => match self.symbols.resolve(name, term.place) {
@@ -314,7 +314,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     /// An integer that is known now. `what` names it in the error.
     pub(super) fn integer(
         &mut self,
-        term: &Term<'_, P>,
+        term: &Term<'_>,
         what: &str,
         range: RangeInclusive<i64>,
     ) -> Fit<i64> {
@@ -350,7 +350,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
     pub(super) fn integer_field(
         &mut self,
         field: Field,
-        term: &Term<'_, P>,
+        term: &Term<'_>,
         what: &str,
         range: RangeInclusive<i64>,
     ) -> Fit {
@@ -365,7 +365,7 @@ impl<'s, P: Copy> Matcher<'s, P> {
         Ok(())
     }
 
-    pub(super) fn defer(&mut self, deferred: Deferred, slot: Slot, place: P) {
+    pub(super) fn defer(&mut self, deferred: Deferred, slot: Slot, place: Span) {
         self.fixups.push(Fixup { deferred, slot, place });
         self.hint = Some(Hint::Unknown);
     }

@@ -2,7 +2,7 @@
 
 use gcn_isa::{Encoding, Opcode, Target, TargetSet, Traits, op};
 
-use super::{Dialect, Term, Value};
+use super::{Dialect, Span, Term, Value};
 use crate::Diagnostic;
 use crate::suggest::did_you_mean;
 
@@ -47,13 +47,13 @@ pub(super) struct Mnemonic {
 
 impl Mnemonic {
     #[inline]
-    pub(super) fn find<P: Copy>(
+    pub(super) fn find(
         target: Target,
         dialect: Dialect,
         written: &str,
-        place: P,
-        terms: &[Term<'_, P>],
-    ) -> Result<Mnemonic, Box<Diagnostic<P>>> {
+        place: Span,
+        terms: &[Term<'_>],
+    ) -> Result<Mnemonic, Box<Diagnostic<Span>>> {
         if let Some(found) = Mnemonic::exact(target, dialect, written, terms) {
             return Ok(found);
         }
@@ -63,11 +63,11 @@ impl Mnemonic {
     }
 
     #[inline]
-    fn exact<P>(
+    fn exact(
         target: Target,
         dialect: Dialect,
         written: &str,
-        terms: &[Term<'_, P>],
+        terms: &[Term<'_>],
     ) -> Option<Mnemonic> {
         let (name, suffix) = split_suffix(written);
         let opcode = match (dialect, Opcode::named(name, target)) {
@@ -91,7 +91,7 @@ impl Mnemonic {
 
     /// The formats to try, in order.
     #[inline]
-    pub(super) fn formats<P>(&self, terms: &[Term<'_, P>]) -> Formats {
+    pub(super) fn formats(&self, terms: &[Term<'_>]) -> Formats {
         if let Some(formats) = self.borrowed {
             return formats;
         }
@@ -116,12 +116,12 @@ impl Mnemonic {
     }
 
     /// The error for when none of [`Self::formats`] exists.
-    pub(super) fn lacks_format<P>(
+    pub(super) fn lacks_format(
         &self,
         target: Target,
-        place: P,
-        terms: &[Term<'_, P>],
-    ) -> Box<Diagnostic<P>> {
+        place: Span,
+        terms: &[Term<'_>],
+    ) -> Box<Diagnostic<Span>> {
         let name = self.opcode.mnemonic(target);
         let (format, extension) = match self.formats(terms) {
             SDWA => ("SDWA", true),
@@ -141,7 +141,7 @@ impl Mnemonic {
     }
 }
 
-fn implied_by_modifiers<P>(mut terms: &[Term<'_, P>]) -> Formats {
+fn implied_by_modifiers(mut terms: &[Term<'_>]) -> Formats {
     while let [rest @ .., term] = terms {
         let (Value::Keyed(name, _) | Value::Name(name)) = &term.value else { break };
         match name.as_bytes() {
@@ -158,7 +158,7 @@ fn implied_by_modifiers<P>(mut terms: &[Term<'_, P>]) -> Formats {
     ANY
 }
 
-fn is_modifier<P>(term: &Term<'_, P>) -> bool {
+fn is_modifier(term: &Term<'_>) -> bool {
     matches!(term.value, Value::Keyed(..) | Value::Name("row_mirror" | "row_half_mirror"))
 }
 
@@ -170,12 +170,12 @@ fn with_carry(name: &str) -> Option<Opcode> {
     })
 }
 
-fn has_mask_second<P>(terms: &[Term<'_, P>]) -> bool {
+fn has_mask_second(terms: &[Term<'_>]) -> bool {
     matches!(terms[1].value, Value::Register(mask) if mask.count() == 2 && !mask.bank().is_vector())
 }
 
 #[cold]
-fn unknown<P>(target: Target, written: &str, place: P) -> Diagnostic<P> {
+fn unknown(target: Target, written: &str, place: Span) -> Diagnostic<Span> {
     let (name, _) = split_suffix(written);
     if Opcode::all_named(name).next().is_none() {
         let here = Opcode::mnemonics().filter(|other| Opcode::named(other, target).is_some());

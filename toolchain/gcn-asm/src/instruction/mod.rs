@@ -29,7 +29,7 @@ pub(crate) use constant::half;
 pub(crate) use fixup::{Fixup, Slot};
 use matcher::Matcher;
 use mnemonic::Mnemonic;
-pub(crate) use syntax::{Deferred, Number, Symbols, Term, Value};
+pub(crate) use syntax::{Deferred, Number, Span, Symbols, Term, Value};
 pub(crate) use vocabulary::{
     Shape, is_modifier_flag, is_modifier_key, is_operand_function, modifier_names, shape,
 };
@@ -49,26 +49,26 @@ pub(crate) enum Dialect {
 
 /// An instruction, and what its bytes do not say.
 #[derive(Debug)]
-pub(crate) struct Assembled<P> {
+pub(crate) struct Assembled {
     /// Its deferred values are 0.
     pub(crate) instruction: Instruction,
-    pub(crate) fixups: Vec<Fixup<P>>,
+    pub(crate) fixups: Vec<Fixup>,
     /// How its constants were written, where the checks want to know.
     pub(crate) hint: Option<Hint>,
-    pub(crate) warning: Option<Box<Diagnostic<P>>>,
+    pub(crate) warning: Option<Box<Diagnostic<Span>>>,
 }
 
 /// Assembles one instruction. `place` is that of the mnemonic, which may be in capitals.
 ///
 /// `symbols` may be asked for the same name several times.
-pub(crate) fn assemble<P: Copy>(
+pub(crate) fn assemble(
     target: Target,
     dialect: Dialect,
     mnemonic: &str,
-    place: P,
-    terms: &[Term<'_, P>],
-    symbols: &mut dyn Symbols<P>,
-) -> Result<Assembled<P>, Box<Diagnostic<P>>> {
+    place: Span,
+    terms: &[Term<'_>],
+    symbols: &mut dyn Symbols,
+) -> Result<Assembled, Box<Diagnostic<Span>>> {
     if !matches!(dialect, Dialect::Clrx) {
         return match_formats(target, dialect, mnemonic, place, terms, symbols);
     }
@@ -80,14 +80,14 @@ pub(crate) fn assemble<P: Copy>(
 }
 
 #[inline(always)]
-fn match_formats<P: Copy>(
+fn match_formats(
     target: Target,
     dialect: Dialect,
     mnemonic: &str,
-    place: P,
-    terms: &[Term<'_, P>],
-    symbols: &mut dyn Symbols<P>,
-) -> Result<Assembled<P>, Box<Diagnostic<P>>> {
+    place: Span,
+    terms: &[Term<'_>],
+    symbols: &mut dyn Symbols,
+) -> Result<Assembled, Box<Diagnostic<Span>>> {
     let mnemonic = Mnemonic::find(target, dialect, mnemonic, place, terms)?;
     let mut formats = mnemonic.formats(terms);
     // VOP3 takes the most, so its complaint is the one that no other format would answer.

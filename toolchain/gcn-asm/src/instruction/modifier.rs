@@ -9,15 +9,15 @@ use super::vocabulary::{flags, is_modifier_flag, is_modifier_key, keys};
 use super::{Dialect, Term, Value};
 use crate::suggest::did_you_mean;
 
-impl<P: Copy> Matcher<'_, P> {
+impl Matcher<'_> {
     #[inline]
-    pub(super) fn modifiers(&mut self, terms: &[Term<'_, P>]) -> Fit {
+    pub(super) fn modifiers(&mut self, terms: &[Term<'_>]) -> Fit {
         let seen = if terms.is_empty() { 0 } else { self.written_modifiers(terms)? };
         self.require_modifiers(seen)
     }
 
     /// Gives a bit for each of the format's modifiers that is written.
-    fn written_modifiers(&mut self, mut terms: &[Term<'_, P>]) -> Fit<u32> {
+    fn written_modifiers(&mut self, mut terms: &[Term<'_>]) -> Fit<u32> {
         let listed = self.instruction.modifiers();
         let (mut seen, mut latest) = (0u32, 0);
         while let [term, rest @ ..] = terms {
@@ -132,7 +132,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// Refuses a term that stands after the operands, and is no modifier of this instruction.
-    pub(super) fn unexpected(&mut self, term: &Term<'_, P>) -> Fit {
+    pub(super) fn unexpected(&mut self, term: &Term<'_>) -> Fit {
         let (name, has_value) = match (&term.value, flag_name(&term.value)) {
             (Value::Keyed(name, _), _) => (*name, true),
             (_, Some(name)) => (name, false),
@@ -184,7 +184,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn modifier(&mut self, modifier: &Modifier, name: &str, value: Option<&Term<'_, P>>) -> Fit {
+    fn modifier(&mut self, modifier: &Modifier, name: &str, value: Option<&Term<'_>>) -> Fit {
         let field = modifier.field;
         let bits = match (modifier.notation, value) {
             (Notation::DppControl, _) => self.dpp_control(name, value)?,
@@ -210,7 +210,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    fn offset(&mut self, value: &Term<'_, P>) -> Fit {
+    fn offset(&mut self, value: &Term<'_>) -> Fit {
         if self.instruction.encoding().is_smem() {
             self.instruction.set_field(Field::Imm, 1);
             self.instruction.set_field(Field::Soe, 1);
@@ -228,7 +228,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn per_source(&mut self, modifier: &Modifier, value: &Term<'_, P>) -> Fit<u32> {
+    fn per_source(&mut self, modifier: &Modifier, value: &Term<'_>) -> Fit<u32> {
         let listed = self.instruction.listed_bits(modifier.field);
         let items = match &value.value {
             Value::List(items) if (1..=4).contains(&items.len()) => items,
@@ -257,7 +257,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(bits)
     }
 
-    fn selection(&mut self, what: &str, names: &[&str], value: &Term<'_, P>) -> Fit<u32> {
+    fn selection(&mut self, what: &str, names: &[&str], value: &Term<'_>) -> Fit<u32> {
         match value.value {
             Value::Name(name) if matches!(self.dialect, Dialect::Clrx) && name.len() == 2 => {
                 let initials = |full: &&str| {
@@ -274,7 +274,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    fn output_modifier(&mut self, name: &str, value: &Term<'_, P>) -> Fit<u32> {
+    fn output_modifier(&mut self, name: &str, value: &Term<'_>) -> Fit<u32> {
         match (self.spells(name, "mul"), self.integer(value, name, i64::MIN..=i64::MAX)?) {
             (_, 1) => Ok(0),
             (true, 2) => Ok(1),
@@ -288,7 +288,7 @@ impl<P: Copy> Matcher<'_, P> {
 }
 
 /// What a term says as a flag. Two flags are spelt like registers.
-fn flag_name<'a, P>(value: &Value<'a, P>) -> Option<&'a str> {
+fn flag_name<'a>(value: &Value<'a>) -> Option<&'a str> {
     match value {
         Value::Name(name) => Some(name),
         Value::Register(register) => {
@@ -303,7 +303,7 @@ fn is_cache_bit(modifier: &Modifier) -> bool {
 }
 
 /// Flat instructions have no offset before gfx9, but one macro can serve all with `offset:0`.
-fn is_zero_offset<P>(term: &Term<'_, P>) -> bool {
+fn is_zero_offset(term: &Term<'_>) -> bool {
     matches!(&term.value, Value::Keyed("offset", value)
         if matches!(value.value, Value::Number(super::Number::Integer(0))))
 }

@@ -5,8 +5,8 @@ use gcn_isa::{Encoding, Field, Operand, OperandType, Parameter, Role, TargetSet}
 use super::matcher::{Fit, Matcher, refuse};
 use super::{Number, Slot, Term};
 
-impl<P: Copy> Matcher<'_, P> {
-    pub(super) fn scalar_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+impl Matcher<'_> {
+    pub(super) fn scalar_offset(&mut self, parameter: &Parameter, term: &Term<'_>) -> Fit {
         if let Some(register) = self.registers_in(term)? {
             return self.register(parameter, register, term.place);
         }
@@ -22,7 +22,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// gfx6 and gfx7 count dwords, and gfx7 can put a large count into a literal.
-    fn dword_offset(&mut self, parameter: &Parameter, term: &Term<'_, P>) -> Fit {
+    fn dword_offset(&mut self, parameter: &Parameter, term: &Term<'_>) -> Fit {
         const WHAT: &str = "the offset, which counts dwords here";
         let literal = match self.number(term)? {
             _ if self.instruction.target().is(TargetSet::GFX6) => None,

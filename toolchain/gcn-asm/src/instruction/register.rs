@@ -5,11 +5,16 @@ use gcn_isa::{
 };
 
 use super::matcher::{Fit, Matcher, refuse};
-use super::{Dialect, Term, Value};
+use super::{Dialect, Span, Term, Value};
 
-impl<P: Copy> Matcher<'_, P> {
+impl Matcher<'_> {
     #[inline]
-    pub(super) fn register(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
+    pub(super) fn register(
+        &mut self,
+        parameter: &Parameter,
+        register: Register,
+        place: Span,
+    ) -> Fit {
         let target = self.instruction.target();
         let Some(code) = register.code(target) else {
             return self.absent_register(register, place);
@@ -23,7 +28,7 @@ impl<P: Copy> Matcher<'_, P> {
         self.checked_register(parameter, register, place)
     }
 
-    fn checked_register(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
+    fn checked_register(&mut self, parameter: &Parameter, register: Register, place: Span) -> Fit {
         if !parameter.class.admits(register.bank()) {
             return self.wrong_kind(parameter, place);
         }
@@ -74,7 +79,7 @@ impl<P: Copy> Matcher<'_, P> {
         Register::alignment(register.bank(), count, target)
     }
 
-    fn absent_register(&mut self, register: Register, place: P) -> Fit {
+    fn absent_register(&mut self, register: Register, place: Span) -> Fit {
         let (target, bank) = (self.instruction.target(), register.bank());
         let last = bank.count_on(target).checked_sub(1).and_then(|n| Register::new(bank, n, 1));
         refuse!(
@@ -91,7 +96,7 @@ impl<P: Copy> Matcher<'_, P> {
         )
     }
 
-    pub(super) fn wrong_kind(&mut self, parameter: &Parameter, place: P) -> Fit {
+    pub(super) fn wrong_kind(&mut self, parameter: &Parameter, place: Span) -> Fit {
         let wanted = match parameter.class {
             Class::Agpr => "an AGPR",
             Class::VgprOrAgpr | Class::Accumulator
@@ -109,7 +114,7 @@ impl<P: Copy> Matcher<'_, P> {
         refuse!(self, place, format!("expected {wanted}"), self.usage())
     }
 
-    fn check_width(&mut self, parameter: &Parameter, register: Register, place: P) -> Fit {
+    fn check_width(&mut self, parameter: &Parameter, register: Register, place: Span) -> Fit {
         let (encoding, count) = (self.instruction.encoding(), register.count());
         let wanted = self.instruction.dwords(parameter);
         let fits = match (encoding, parameter.role) {
@@ -160,7 +165,7 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// The VGPR address of a global or scratch instruction must suit its base, which comes last.
-    fn check_addressing(&mut self, parameter: &Parameter, has_base: bool, place: P) -> Fit {
+    fn check_addressing(&mut self, parameter: &Parameter, has_base: bool, place: Span) -> Fit {
         if !matches!(parameter.role, Role::Base) || has_base != self.whole_address {
             return Ok(());
         }
@@ -186,7 +191,7 @@ impl<P: Copy> Matcher<'_, P> {
         &mut self,
         parameter: &Parameter,
         register: Register,
-        place: P,
+        place: Span,
         was_agpr: bool,
     ) -> Fit {
         let (instruction, bank) = (self.instruction, register.bank());
@@ -245,7 +250,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    pub(super) fn needs_vgpr(&mut self, place: P) -> Fit {
+    pub(super) fn needs_vgpr(&mut self, place: Span) -> Fit {
         refuse!(
             self,
             place,
@@ -259,7 +264,13 @@ impl<P: Copy> Matcher<'_, P> {
     }
 
     /// One bit says for all of an instruction's data whether they are in VGPRs or in AGPRs.
-    fn check_file(&mut self, parameter: &Parameter, bank: Bank, place: P, was_agpr: bool) -> Fit {
+    fn check_file(
+        &mut self,
+        parameter: &Parameter,
+        bank: Bank,
+        place: Span,
+        was_agpr: bool,
+    ) -> Fit {
         let (instruction, is_agpr) = (self.instruction, matches!(bank, Bank::Agpr));
         let target = instruction.target();
         match parameter.class {
@@ -282,7 +293,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    pub(super) fn off(&mut self, parameter: &Parameter, place: P) -> Fit {
+    pub(super) fn off(&mut self, parameter: &Parameter, place: Span) -> Fit {
         self.instruction.set_operand(parameter, None);
         let encoding = self.instruction.encoding();
         match (encoding, parameter.role) {
@@ -297,7 +308,7 @@ impl<P: Copy> Matcher<'_, P> {
         }
     }
 
-    pub(super) fn register_list(&mut self, items: &[Term<'_, P>], place: P) -> Fit<Register> {
+    pub(super) fn register_list(&mut self, items: &[Term<'_>], place: Span) -> Fit<Register> {
         let mut whole: Option<Register> = None;
         for item in items {
             whole = match (&item.value, whole) {

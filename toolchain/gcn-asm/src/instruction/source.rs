@@ -3,7 +3,7 @@
 use gcn_isa::{Encoding, Field, Instruction, OperandType, Parameter, Role, Traits, op};
 
 use super::matcher::{Fit, Matcher, refuse};
-use super::{Number, Term, Value, constant};
+use super::{Number, Span, Term, Value, constant};
 
 /// What is wrapped round a source.
 #[derive(Clone, Copy, Default)]
@@ -15,8 +15,8 @@ struct Wrappers {
     lit: bool,
 }
 
-impl<P: Copy> Matcher<'_, P> {
-    pub(super) fn source(&mut self, parameter: &Parameter, outer: &Term<'_, P>) -> Fit {
+impl Matcher<'_> {
+    pub(super) fn source(&mut self, parameter: &Parameter, outer: &Term<'_>) -> Fit {
         let (mut wrappers, term) = self.unwrap(outer);
         if let Some(register) = self.registers_in(term)? {
             if wrappers.lit {
@@ -60,7 +60,7 @@ impl<P: Copy> Matcher<'_, P> {
         parameter: &Parameter,
         number: Number,
         wrappers: Wrappers,
-        place: P,
+        place: Span,
     ) -> Fit<(Number, Wrappers)> {
         let instruction = self.instruction;
         let encoding = instruction.encoding();
@@ -100,11 +100,11 @@ impl<P: Copy> Matcher<'_, P> {
         })
     }
 
-    fn unwrap<'t, 'a>(&self, mut term: &'t Term<'a, P>) -> (Wrappers, &'t Term<'a, P>) {
+    fn unwrap<'t, 'a>(&self, mut term: &'t Term<'a>) -> (Wrappers, &'t Term<'a>) {
         if let Value::Number(_) = term.value {
             return (Wrappers::default(), term);
         }
-        let has_bars = |term: &Term<'_, P>| matches!(term.value, Value::Abs(_));
+        let has_bars = |term: &Term<'_>| matches!(term.value, Value::Abs(_));
         // LLVM forgets a `lit` between bars.
         let keeps_lit = !match &term.value {
             Value::Neg(inner) => has_bars(inner),
@@ -131,7 +131,7 @@ impl<P: Copy> Matcher<'_, P> {
         (wrappers, term)
     }
 
-    fn set_wrappers(&mut self, parameter: &Parameter, wrappers: Wrappers, place: P) -> Fit {
+    fn set_wrappers(&mut self, parameter: &Parameter, wrappers: Wrappers, place: Span) -> Fit {
         if wrappers.neg {
             self.set_wrapper(parameter, Field::Neg, "a minus", place)?;
         }
@@ -144,7 +144,7 @@ impl<P: Copy> Matcher<'_, P> {
         Ok(())
     }
 
-    fn set_wrapper(&mut self, parameter: &Parameter, field: Field, what: &str, place: P) -> Fit {
+    fn set_wrapper(&mut self, parameter: &Parameter, field: Field, what: &str, place: Span) -> Fit {
         if !self.instruction.source_takes(parameter, field) {
             let packed = matches!(self.instruction.encoding(), Encoding::Vop3p)
                 && !self.instruction.traits().has(Traits::MATRIX);

@@ -2,18 +2,24 @@
 
 use gcn_isa::Register;
 
+/// A place in the source, by two numbers whose meaning is the front end's. A type parameter in its
+/// stead would have users compile the matcher once for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
 /// One operand or modifier. Commas, and the `&` between counters, are not kept.
-///
-/// `P` is the front end's way of naming a place in the source.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Term<'a, P> {
-    pub(crate) value: Value<'a, P>,
-    pub(crate) place: P,
+pub(crate) struct Term<'a> {
+    pub(crate) value: Value<'a>,
+    pub(crate) place: Span,
 }
 
 /// What a term says, with its arithmetic done.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Value<'a, P> {
+pub(crate) enum Value<'a> {
     /// `v1`, `s[4:5]`, `vcc`, `src_shared_base`: see `Register::parse` and `Register::new`.
     Register(Register),
     /// A number or an expression. A leading minus is part of it.
@@ -24,16 +30,16 @@ pub(crate) enum Value<'a, P> {
     /// The text between quotes, as in `swizzle(BITMASK_PERM, "01pi0")`.
     Text(&'a str),
     /// `key:value`.
-    Keyed(&'a str, Box<Term<'a, P>>),
+    Keyed(&'a str, Box<Term<'a>>),
     /// `name(a, b)`, for the names that `is_operand_function` accepts: `vmcnt`, `hwreg`, `abs`...
-    Call(&'a str, Vec<Term<'a, P>>),
+    Call(&'a str, Vec<Term<'a>>),
     /// `[a, b]`: a list of registers, or the value of `op_sel`, `quad_perm` or `format`.
     /// `{id: 1, size: 4}`, the other spelling of `hwreg`, is a list of [`Value::Keyed`].
-    List(Vec<Term<'a, P>>),
+    List(Vec<Term<'a>>),
     /// `-x`, where `x` is a register, `|..|` or `abs(..)`.
-    Neg(Box<Term<'a, P>>),
+    Neg(Box<Term<'a>>),
     /// `|x|`.
-    Abs(Box<Term<'a, P>>),
+    Abs(Box<Term<'a>>),
 }
 
 /// The value of an expression.
@@ -50,9 +56,9 @@ pub(crate) enum Number {
 pub(crate) struct Deferred(pub(crate) u32);
 
 /// Gives meaning to a [`Value::Name`] that stands where a number must.
-pub(crate) trait Symbols<P> {
+pub(crate) trait Symbols {
     /// The value of `name`, or `None` if it can never have one.
-    fn resolve(&mut self, name: &str, place: P) -> Option<Number>;
+    fn resolve(&mut self, name: &str, place: Span) -> Option<Number>;
 
     /// The help for a name that [`Self::resolve`] does not know.
     fn suggest(&self, _name: &str) -> Option<String> {

@@ -16,7 +16,6 @@ use super::insertions::Insertions;
 use super::llvm::Llvm;
 use super::macros::Macros;
 use super::memo::Memo;
-use super::operands::Term;
 use super::origin::{FileId, Reason, Site, Sources};
 use super::report::Report;
 use super::scan::Scanner;
@@ -24,6 +23,7 @@ use super::sections::Sections;
 use super::symbols::{SymbolId, Symbols};
 use super::value::Value;
 use super::{Dialect, Options, Source, limits, pragma};
+use crate::instruction::Term;
 use crate::verify::Levels;
 
 pub(super) struct Assembler<'o> {

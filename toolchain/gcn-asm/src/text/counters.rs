@@ -3,9 +3,8 @@
 use gcn_isa::Bank;
 
 use super::assembler::Assembler;
-use super::operands::Term;
 use super::value::Value;
-use crate::instruction::Value as Written;
+use crate::instruction::{Term, Value as Written};
 
 /// Those for the current kernel of code object v2.
 pub(super) const KERNEL_COUNTERS: [&str; 3] =

@@ -9,11 +9,10 @@ use super::cursor::Cursor;
 use super::fault::{Fault, Parsed, Span};
 use super::fixup::{Field, Fixup};
 use super::memo::Remembered;
-use super::operands::Term;
 use super::sections::Kind;
 use super::value::{Address, Value};
 use super::{Dialect, limits};
-use crate::instruction::{self, Assembled, Value as Written};
+use crate::instruction::{self, Assembled, Term, Value as Written};
 
 impl Assembler<'_> {
     /// Assembles the instruction whose mnemonic has been read.
@@ -59,7 +58,7 @@ impl Assembler<'_> {
         place: Span,
         cursor: Cursor<'_>,
         named: &mut Named,
-    ) -> Parsed<Assembled<Span>> {
+    ) -> Parsed<Assembled> {
         let target = self.target()?;
         let (dialect, has_capitals) = match self.dialect() {
             Dialect::Llvm => {

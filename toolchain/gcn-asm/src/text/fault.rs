@@ -1,14 +1,9 @@
 //! An error within one statement.
 
 use crate::Diagnostic;
+pub(super) use crate::instruction::Span;
 
-/// Some bytes of the statement at hand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Span {
-    pub(super) start: u32,
-    pub(super) end: u32,
-}
-
+/// Here a span is some bytes of the statement at hand.
 impl Span {
     /// Stands for the whole statement.
     pub(super) const STATEMENT: Span = Span { start: 0, end: u32::MAX };

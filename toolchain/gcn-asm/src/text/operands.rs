@@ -8,9 +8,7 @@ use super::expression::continues;
 use super::fault::{Fault, Parsed, Span, excerpt};
 use super::value::Value;
 use super::{Dialect, clrx};
-use crate::instruction::{self, Deferred, Number, Value as Written};
-
-pub(super) type Term<'a> = instruction::Term<'a, Span>;
+use crate::instruction::{self, Deferred, Number, Term, Value as Written};
 
 impl Assembler<'_> {
     /// Reads terms up to the end of the statement.
@@ -67,7 +65,7 @@ impl Assembler<'_> {
     }
 
     #[inline]
-    fn named_term<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a, Span>> {
+    fn named_term<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a>> {
         let start = *cursor;
         let name = cursor.word();
         if let Some(register) = self.register_named(name, start.position(), cursor)? {
@@ -95,7 +93,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn computed<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a, Span>> {
+    fn computed<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a>> {
         Ok(match self.expression(cursor)? {
             Value::Register(register) => Written::Register(register),
             value => Written::Number(self.number(value)),
@@ -130,7 +128,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn between_bars<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a, Span>> {
+    fn between_bars<'a>(&mut self, cursor: &mut Cursor<'a>) -> Parsed<Written<'a>> {
         cursor.advance(1);
         let start = cursor.position();
         let value = match self.register(cursor)? {
@@ -307,7 +305,7 @@ fn index(bytes: &[u8]) -> Option<(u16, &[u8])> {
     }
 }
 
-impl instruction::Symbols<Span> for Assembler<'_> {
+impl instruction::Symbols for Assembler<'_> {
     fn resolve(&mut self, name: &str, _: Span) -> Option<Number> {
         let value = self.value_of(name);
         Some(self.number(value))

@@ -7,7 +7,6 @@ use gcn_isa::{Instruction, Role as Part, TargetSet};
 use gcn_object::{Entry, UserSgpr};
 
 use super::Expander;
-use crate::Note;
 use crate::inline::abi::{Loadable, Source};
 use crate::inline::ast::{Expr, ExprKind, Ident};
 use crate::inline::checks::{needs_gds, undeclarable_gds};
@@ -21,11 +20,12 @@ use crate::inline::value::Value;
 use crate::instruction::{
     self, Assembled, Deferred, Dialect, Number, Symbols, Term, Value as Operand,
 };
+use crate::{Diagnostic, Note};
 
 /// An instruction's operands and modifiers, and what the matcher does not keep of them.
 #[derive(Default)]
 pub(super) struct Terms<'a> {
-    list: Vec<Term<'a, Span>>,
+    list: Vec<Term<'a>>,
     lates: Vec<Rc<Late>>,
     words: Vec<Ident>,
     load: Option<(Loadable, Span)>,
@@ -34,11 +34,30 @@ pub(super) struct Terms<'a> {
 /// Every declared name has its value by now, so a word that must be a number is a mistake.
 struct Undefined(Option<Span>);
 
-impl Symbols<Span> for Undefined {
-    fn resolve(&mut self, _: &str, place: Span) -> Option<Number> {
-        self.0 = Some(place);
+impl Symbols for Undefined {
+    fn resolve(&mut self, _: &str, place: instruction::Span) -> Option<Number> {
+        self.0 = Some(place.into());
         None
     }
+}
+
+impl From<Span> for instruction::Span {
+    #[inline(always)]
+    fn from(Span { first, last }: Span) -> Self {
+        Self { start: first, end: last }
+    }
+}
+
+impl From<instruction::Span> for Span {
+    fn from(instruction::Span { start, end }: instruction::Span) -> Self {
+        Self { first: start, last: end }
+    }
+}
+
+/// What the matcher has said, which has no notes, at the tokens that it means.
+fn among_tokens(said: Diagnostic<instruction::Span>) -> Diagnostic<Span> {
+    let Diagnostic { severity, rule, place, message, help, .. } = said;
+    Diagnostic { rule, help, ..Diagnostic::new(severity, place.map(Span::from), message) }
 }
 
 impl<'a> Expander<'a> {
@@ -113,7 +132,7 @@ impl<'a> Expander<'a> {
                 return self.add(&value, place, terms);
             }
         };
-        terms.list.push(Term { value, place });
+        terms.list.push(Term { value, place: place.into() });
         Ok(())
     }
 
@@ -132,10 +151,10 @@ impl<'a> Expander<'a> {
             return fail_with(place, message, "`load_arg!(sgprs, x)` extracts any argument");
         }
         let base = self.intact(Entry::User(base))?;
-        terms.list.push(Term { value: Operand::Register(base), place });
+        terms.list.push(Term { value: Operand::Register(base), place: place.into() });
         terms.list.push(Term {
             value: Operand::Number(Number::Integer(self.scalar_offset(bytes))),
-            place,
+            place: place.into(),
         });
         terms.load = Some((loadable, place));
         Ok(())
@@ -170,7 +189,7 @@ impl<'a> Expander<'a> {
         }
         let assembled = self.encode(mnemonic, place, &terms)?;
         if let Some(warning) = assembled.warning {
-            self.raise(Rule::SuspiciousLiteral, Level::Warning, *warning);
+            self.raise(Rule::SuspiciousLiteral, Level::Warning, among_tokens(*warning));
         }
         let (instruction, mut hint) = (assembled.instruction, assembled.hint);
         if let Some((loadable, place)) = terms.load {
@@ -184,7 +203,7 @@ impl<'a> Expander<'a> {
         if !assembled.fixups.is_empty() {
             holes.extend(assembled.fixups.iter().map(|fixup| Hole {
                 value: terms.lates[fixup.deferred.0 as usize].clone(),
-                span: fixup.place,
+                span: fixup.place.into(),
                 bit: fixup.slot.shift.into(),
                 width: fixup.slot.width.into(),
                 range: (fixup.slot.min.into(), fixup.slot.max.into()),
@@ -195,17 +214,18 @@ impl<'a> Expander<'a> {
         Ok(())
     }
 
-    fn encode(&self, mnemonic: &str, place: Span, terms: &Terms<'a>) -> Outcome<Assembled<Span>> {
+    fn encode(&self, mnemonic: &str, place: Span, terms: &Terms<'a>) -> Outcome<Assembled> {
         let (target, mut undefined) = (self.abi.target, Undefined(None));
         let assembled = instruction::assemble(
             target,
             Dialect::Inline,
             mnemonic,
-            place,
+            place.into(),
             &terms.list,
             &mut undefined,
         );
-        assembled.map_err(|mut error| {
+        assembled.map_err(|error| {
+            let mut error = Box::new(among_tokens(*error));
             let is_undefined =
                 error.place == undefined.0 && error.message.ends_with("is not defined");
             let word =
@@ -249,7 +269,7 @@ impl<'a> Terms<'a> {
         value: &Value,
         place: Span,
         evaluator: &mut Evaluator<'a>,
-    ) -> Outcome<Term<'a, Span>> {
+    ) -> Outcome<Term<'a>> {
         let names = &evaluator.tokens.names;
         let value = match value {
             Value::Register(register) => Operand::Register(*register),
@@ -259,7 +279,7 @@ impl<'a> Terms<'a> {
                 self.words.push(*word);
                 return Ok(Term {
                     value: Operand::Name(names.text(word.symbol)),
-                    place: word.span,
+                    place: word.span.into(),
                 });
             }
             Value::Late(late) => {
@@ -275,7 +295,7 @@ impl<'a> Terms<'a> {
             Value::Array(elements) => Operand::List(self.terms(elements, place, evaluator)?),
             other => return evaluator.mismatch("an operand", other, place),
         };
-        Ok(Term { value, place })
+        Ok(Term { value, place: place.into() })
     }
 
     fn terms(
@@ -283,7 +303,7 @@ impl<'a> Terms<'a> {
         values: &[Value],
         place: Span,
         evaluator: &mut Evaluator<'a>,
-    ) -> Outcome<Vec<Term<'a, Span>>> {
+    ) -> Outcome<Vec<Term<'a>>> {
         evaluator.spend(values.len() as u64, place)?;
         values.iter().map(|value| self.term(value, place, evaluator)).collect()
     }

@@ -2,11 +2,10 @@
 
 use crate::instruction::{self, Number, Value as Written};
 use crate::text::cursor::Cursor;
-use crate::text::fault::Span;
 
 /// Reads an operand that starts with a digit and is no expression: a format such as `8_8`, or a
 /// float with a letter for its width, which gives its bits whatever the operand's type.
-pub(in crate::text) fn odd_number<'a>(cursor: &mut Cursor<'a>) -> Option<Written<'a, Span>> {
+pub(in crate::text) fn odd_number<'a>(cursor: &mut Cursor<'a>) -> Option<Written<'a>> {
     let token = cursor.rest().split([' ', '\t', ',', ')', ']', '|']).next()?;
     let value =
         if token.contains('_') && token.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'_')) {
