@@ -8,10 +8,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use conformance_tools::timing::{best_of, print_table, time_command, usage};
+use conformance_tools::timing::{print_table, time_command, usage};
 use conformance_tools::{Tool, release_gcn};
 
-const RUNS: usize = 5;
+const ROUNDS: usize = 11;
 
 struct Case {
     name: &'static str,
@@ -40,6 +40,7 @@ fn main() {
             "llvm-mc, ms",
             "gcn, ms",
             "Speed-up",
+            "Of the medians",
             "gcn, MiB",
             "Time at 10 times the size",
         ],
@@ -65,10 +66,16 @@ fn measure(case: &Case, gcn: &Path) -> Vec<String> {
         .args(["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "-o"])
         .arg(input.with_extension("o"))
         .arg(&input);
-    let milliseconds =
-        |mut command: Command| best_of(RUNS, || time_command(&mut command)).as_secs_f64() * 1e3;
-    let (theirs, usual, large) =
-        (milliseconds(theirs), milliseconds(ours(&input)), milliseconds(ours(&write(case, 10).0)));
+    // The three take turns, so that a busy moment hits them alike.
+    let mut commands = [theirs, ours(&input), ours(&write(case, 10).0)];
+    let mut round = || commands.each_mut().map(|each| time_command(each).as_secs_f64() * 1e3);
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| round()).collect();
+    let sorted = |which: usize| {
+        let mut times: Vec<_> = rounds.iter().map(|round| round[which]).collect();
+        times.sort_by(f64::total_cmp);
+        times
+    };
+    let [theirs, usual, large] = [0, 1, 2].map(|which| sorted(which)[0]);
     vec![
         case.name.to_owned(),
         text.lines().count().to_string(),
@@ -76,6 +83,7 @@ fn measure(case: &Case, gcn: &Path) -> Vec<String> {
         format!("{theirs:.0}"),
         format!("{usual:.0}"),
         format!("{:.1}x", theirs / usual),
+        format!("{:.1}x", sorted(0)[ROUNDS / 2] / sorted(1)[ROUNDS / 2]),
         format!("{:.0}", usage(&ours(&input)).peak_mib),
         format!("{:.1}x", large / usual),
     ]

@@ -1,6 +1,8 @@
 //! Random programs, which reach instructions and operand forms that nobody thought to write.
 //!
 //! `GCN_PROGRAMS=20..40` chooses the seeds. Each is a file that two of the targets compile.
+//! About one seed in twelve meets a fault of clang, so read its output before blaming the emulator:
+//! clang 19 divides some `ulong`s in 32 bits, and for gfx7 a rounding to a half can go missing.
 
 mod expression;
 mod program;
