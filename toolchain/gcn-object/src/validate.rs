@@ -31,10 +31,11 @@ impl CodeObject {
             );
         }
         let Some(metadata) = &self.metadata else { return Ok(()) };
-        metadata.check(self.format)?;
+        let described = metadata.kernels(self.format)?;
+        metadata.check_keys(self.format)?;
         let kernels: HashMap<_, _> =
             self.kernels.iter().map(|k| (self.loader_name(k), k)).collect();
-        for Described { kernel: listed, symbol } in metadata.kernels(self.format)? {
+        for Described { kernel: listed, symbol } in described {
             let name = &listed.name;
             let Some(kernel) = kernels.get(&symbol) else {
                 bail!("the metadata of `{name}` names the symbol `{symbol}`, which is no kernel")
