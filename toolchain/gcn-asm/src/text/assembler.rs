@@ -115,7 +115,7 @@ impl<'o> Assembler<'o> {
         let mut this = Assembler { insertions, ..Assembler::new(source, options) };
         this.macros.bare_names = bare_names;
         if let Err(fault) = this.check_is_text(FileId::INPUT) {
-            this.fail_in_general(fault);
+            this.report.fail_in_general(fault);
         }
         this.warn_of_preprocessor(FileId::INPUT);
         let mut text = String::new();
@@ -169,10 +169,10 @@ impl<'o> Assembler<'o> {
         if let Some(target) = self.options.target
             && let Err(fault) = self.set_target(target.into())
         {
-            self.fail_in_general(fault);
+            self.report.fail_in_general(fault);
         }
         if let Some(Err(fault)) = self.options.device.as_ref().map(|name| self.apply_device(name)) {
-            self.fail_in_general(fault);
+            self.report.fail_in_general(fault);
         }
         for (name, value) in &self.options.defines {
             if let Err(fault) = self.define_option(name, value) {
@@ -182,7 +182,7 @@ impl<'o> Assembler<'o> {
                     excerpt(value),
                     fault.0.message
                 );
-                self.fail_in_general(Fault::statement(message).fatal());
+                self.report.fail_in_general(Fault::statement(message).fatal());
             }
         }
     }

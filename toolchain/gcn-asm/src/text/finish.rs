@@ -29,7 +29,8 @@ impl Assembler<'_> {
         // Writing the object can then use the memory that the source has taken.
         drop(self);
         let output = output.map(|output| output.and_then(written));
-        let output = output.and_then(|output| output.map_err(|fault| report.fail(fault)).ok());
+        let output =
+            output.and_then(|output| output.map_err(|fault| report.fail_in_general(fault)).ok());
         Assembly { output, diagnostics: report.diagnostics, includes, stopped: report.stopped }
     }
 

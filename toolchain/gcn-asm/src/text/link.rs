@@ -56,7 +56,7 @@ impl Assembler<'_> {
         if self.report.stopped {
             return None;
         }
-        let layout = self.try_link(wanted).map_err(|fault| self.fail_in_general(fault));
+        let layout = self.try_link(wanted).map_err(|fault| self.report.fail_in_general(fault));
         layout.ok().filter(|_| self.report.errors == 0)
     }
 

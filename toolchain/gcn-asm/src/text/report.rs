@@ -30,8 +30,9 @@ impl Report {
         self.diagnostics.push(diagnostic);
     }
 
-    /// Adds an error that has no place.
-    pub(super) fn fail(&mut self, Fault(fault): Fault) {
+    /// Adds an error that belongs to no statement.
+    #[cold]
+    pub(super) fn fail_in_general(&mut self, Fault(fault): Fault) {
         self.stopped |= fault.fatal;
         self.add(Diagnostic::new(Severity::Error, None, fault.message).with_help(fault.help));
     }
@@ -77,12 +78,6 @@ impl Assembler<'_> {
     #[cold]
     pub(super) fn warn_at(&mut self, site: Site, fault: Fault) {
         self.raise(Severity::Warning, None, site, fault, None);
-    }
-
-    /// Reports an error that belongs to no statement.
-    #[cold]
-    pub(super) fn fail_in_general(&mut self, fault: Fault) {
-        self.report.fail(fault);
     }
 
     /// Reports a warning of the instruction matcher, as its rule is allowed or denied.
