@@ -150,7 +150,6 @@ impl Analysis for Waits<'_> {
 impl Waits<'_> {
     /// The queue that a step enters.
     fn queue(&self, index: usize, step: &Step) -> Option<Queue> {
-        const ACCESS: Traits = Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC);
         let instruction = &step.instruction;
         match instruction.encoding() {
             Encoding::Smrd | Encoding::Smem => Some(Queue::Scalar),
@@ -159,7 +158,7 @@ impl Waits<'_> {
             Encoding::Exp => Some(Queue::ExportSources),
             Encoding::Flat if self.reach(index) == Reach::Lds => Some(Queue::FlatMemory),
             Encoding::Mimg => Some(Queue::Memory),
-            encoding if encoding.is_vmem() && instruction.traits().has(ACCESS) => {
+            encoding if encoding.is_vmem() && instruction.traits().has(Traits::MEMORY) => {
                 Some(Queue::Memory)
             }
             _ => None,

@@ -21,7 +21,7 @@ mod scalar;
 mod steps;
 mod vector;
 
-use gcn_isa::{Instruction, Traits, op};
+use gcn_isa::{Bank, Instruction, Traits, op};
 
 use crate::host::Level;
 use crate::mode::Mode;
@@ -93,6 +93,11 @@ fn compile_for(level: Level, instruction: &Instruction, mode: Mode) -> Option<Op
     } else {
         None
     }
+}
+
+/// Whether one of its sources is `lds_direct`.
+pub(crate) fn reads_lds(instruction: &Instruction) -> bool {
+    instruction.accesses().iter().any(|access| access.register.bank() == Bank::LdsDirect)
 }
 
 /// Whether the instructions that follow may have to be compiled for another MODE.

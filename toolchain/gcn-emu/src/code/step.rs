@@ -1,6 +1,6 @@
 //! One instruction, ready to run.
 
-use gcn_isa::{Bank, Encoding, Field, Instruction, Role, Traits, op};
+use gcn_isa::{Encoding, Field, Instruction, Role, Traits, op};
 
 use super::control::Exit;
 use crate::alu::{self, Op};
@@ -68,8 +68,8 @@ pub(super) fn compile(
         return exit.map(Compiled::Exit).ok_or(RESERVED);
     }
     let is_set = instruction.field(Field::Simm16) & 1 != 0;
-    let has_data = traits.has(Traits::LOAD.or(Traits::STORE).or(Traits::ATOMIC))
-        || traits.has(Traits::CROSS_LANE.or(Traits::GDS_ONLY));
+    let has_data =
+        traits.has(Traits::MEMORY) || traits.has(Traits::CROSS_LANE.or(Traits::GDS_ONLY));
     let step = match instruction.opcode() {
         _ if setting.mode.skips_vectors() && !encoding.is_salu() && !encoding.is_smem() => {
             Step::Nothing
@@ -95,11 +95,7 @@ pub(super) fn compile(
         _ if encoding == Encoding::Sopp => Step::Nothing,
         _ if encoding.is_salu() || encoding.is_valu() => {
             let op = alu::compile(instruction, setting.mode).ok_or(RESERVED)?;
-            let direct = instruction
-                .accesses()
-                .iter()
-                .any(|access| access.register.bank() == Bank::LdsDirect);
-            if direct { Step::Direct(Box::new(op)) } else { Step::Alu(op) }
+            if alu::reads_lds(instruction) { Step::Direct(Box::new(op)) } else { Step::Alu(op) }
         }
         opcode if has_data || matches!(opcode, op::s_memtime | op::s_memrealtime) => {
             Step::Access(memory::compile(instruction, setting).ok_or(RESERVED)?)

@@ -1,15 +1,12 @@
 //! What a dispatch starts from.
 
 use gcn_isa::{Bank, Instruction, Target, TargetSet};
-use gcn_object::{Header, Packet};
+use gcn_object::{Header, Kernel, Packet};
 
 use super::Spares;
 use crate::memory::{Apertures, Map};
 use crate::wave::LANES;
 use crate::{Error, Place, SourceMap, WaveId};
-
-/// The most work-items in a workgroup.
-const MAX_WORKGROUP: u64 = 1024;
 
 /// What messages call the places in a kernel's code.
 #[derive(Default)]
@@ -43,8 +40,9 @@ impl Job<'_> {
     pub(super) fn check(&self) -> Result<u64, Error> {
         let (target, Packet { dispatch, lds, scratch, .. }) = (self.target, self.packet);
         let items: u64 = dispatch.workgroup.into_iter().map(u64::from).product();
-        if !(1..=MAX_WORKGROUP).contains(&items) {
-            let cause = format!("a workgroup has 1 to {MAX_WORKGROUP} work-items, not {items}");
+        let most = u64::from(Kernel::MAX_WORKGROUP);
+        if !(1..=most).contains(&items) {
+            let cause = format!("a workgroup has 1 to {most} work-items, not {items}");
             return Err(Error::Refused(cause));
         }
         for (what, asked, most) in [

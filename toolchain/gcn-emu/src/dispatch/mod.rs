@@ -86,6 +86,7 @@ pub(crate) fn run(
     listener: &mut dyn Listener,
 ) -> Result<Outcome, Error> {
     let workgroups = job.check()?;
+    // Code on the hot path only looks up the level, so it has to be known before that runs.
     Level::detect();
     let watched = Watcher::is_needed(job, options);
     // `ds_ordered_count` needs the workgroups to run in order.

@@ -150,13 +150,7 @@ impl<'a> Bus<'a> {
         let offsets = pattern.plus((first as u32).wrapping_sub(lowest));
         rows::run(host, transfer, words, &offsets, wave);
         self.polls += u64::from(transfer.coherent && !writes);
-        self.record(|| Touch {
-            offsets: Offsets::Even(offsets),
-            base,
-            mask: u64::MAX,
-            space,
-            transfer: *transfer,
-        });
+        self.record(|| Touch::even(space, base, offsets, *transfer));
         true
     }
 
@@ -185,13 +179,7 @@ impl<'a> Bus<'a> {
         }
         let (base, space) = (share.base as usize, share.space);
         rows::run(host, transfer, words.from(base / 4), &pattern, wave);
-        self.record(|| Touch {
-            offsets: Offsets::Even(pattern),
-            base,
-            mask: u64::MAX,
-            space,
-            transfer: *transfer,
-        });
+        self.record(|| Touch::even(space, base, pattern, *transfer));
     }
 
     #[cold]

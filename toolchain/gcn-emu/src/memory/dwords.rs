@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::rows::Pattern;
 use super::share::{Limit, Shared};
-use super::{Access, Bus, Offsets, Operation, STAGING, Space, Touch};
+use super::{Access, Bus, Operation, STAGING, Space, Touch};
 use crate::host::{Host, per_host};
 use crate::trap::Trapped;
 use crate::wave::{ROW, Vreg, Wave};
@@ -90,8 +90,7 @@ impl Dwords {
     #[inline(never)]
     fn record(&self, pattern: Pattern, bus: &mut Bus<'_>) -> Trapped {
         for (offset, transfer) in self.shared.transfers() {
-            let offsets = Offsets::Even(pattern.plus(offset));
-            bus.record(|| Touch { offsets, base: 0, mask: u64::MAX, space: Space::Lds, transfer });
+            bus.record(|| Touch::even(Space::Lds, 0, pattern.plus(offset), transfer));
         }
         Ok(())
     }

@@ -38,6 +38,12 @@ pub(crate) struct Touch {
 }
 
 impl Touch {
+    /// An access by every lane, at evenly spaced offsets from `base`.
+    #[inline(always)]
+    pub(super) fn even(space: Space, base: usize, pattern: Pattern, transfer: Transfer) -> Touch {
+        Touch { offsets: Offsets::Even(pattern), base, mask: u64::MAX, space, transfer }
+    }
+
     /// A lane's offset in the memory.
     #[inline(always)]
     pub(crate) fn offset(&self, lane: usize) -> usize {

@@ -1,7 +1,7 @@
 //! The commonest access to global memory of all: 64 consecutive dwords.
 
 use super::rows::Pattern;
-use super::{Bus, Hint, Offsets, Operation, Space, Touch, Transfer};
+use super::{Bus, Hint, Operation, Space, Touch, Transfer};
 use crate::host::Host;
 use crate::wave::{LANES, Lanes, ROW, ROWS, Vreg, Wave};
 
@@ -78,6 +78,5 @@ impl Stream {
 
 #[inline(never)]
 fn record(&transfer: &Transfer, hint: &Hint, base: usize, bus: &mut Bus<'_>) {
-    let (offsets, space) = (Offsets::Even(Pattern::RUN), Space::Global(hint.region()));
-    bus.record(|| Touch { offsets, base, mask: u64::MAX, space, transfer });
+    bus.record(|| Touch::even(Space::Global(hint.region()), base, Pattern::RUN, transfer));
 }

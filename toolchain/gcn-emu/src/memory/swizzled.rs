@@ -2,7 +2,7 @@
 
 use super::bus::{Addresses, Bus, Space, global};
 use super::rows::{self, Pattern};
-use super::{BYTE, Offsets, Operation, Touch, Transfer};
+use super::{BYTE, Operation, Touch, Transfer};
 use crate::host::{Host, per_host};
 use crate::trap::Trapped;
 use crate::wave::{LANES, Lanes, ROWS, Vreg, Wave, lanes_of};
@@ -90,8 +90,7 @@ per_host! {
         for (distance, part) in transfer.dwords() {
             let base = start as usize + distance as usize * LANES;
             rows::run(host, &part, bus.scratch.from(base / 4), &Pattern::RUN, wave);
-            let (offsets, space) = (Offsets::Even(Pattern::RUN), Space::Scratch);
-            bus.record(|| Touch { offsets, base, mask: u64::MAX, space, transfer: part });
+            bus.record(|| Touch::even(Space::Scratch, base, Pattern::RUN, part));
         }
         true
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use gcn_isa::{Bank, Encoding, Field, Instruction, Traits, Waitcnt, op};
+use gcn_isa::{Encoding, Field, Instruction, Traits, Waitcnt, op};
 use gcn_object::sort;
 
 use super::effects::{Effects, Kind, Reach};
@@ -155,8 +155,6 @@ impl Known {
 impl Way {
     fn of(job: &Job<'_>, instruction: &Instruction, effects: &Effects) -> Way {
         let (encoding, traits) = (instruction.encoding(), instruction.traits());
-        let reads_lds =
-            || instruction.accesses().iter().any(|each| each.register.bank() == Bank::LdsDirect);
         match effects.kind {
             _ if instruction.opcode() == op::s_waitcnt => {
                 Way::Wait(Waitcnt::from_bits(job.target, instruction.field(Field::Simm16)))
@@ -167,8 +165,10 @@ impl Way {
             },
             Kind::Pure if encoding.is_salu() || encoding.is_valu() => {
                 let is_indexed = Effects::is_indexed(instruction, Mode(0));
-                let is_special = encoding == Encoding::Sopp || alu::changes_mode(instruction);
-                if is_indexed || is_special || reads_lds() { Way::Other } else { Way::Plain }
+                let is_special = encoding == Encoding::Sopp
+                    || alu::changes_mode(instruction)
+                    || alu::reads_lds(instruction);
+                if is_indexed || is_special { Way::Other } else { Way::Plain }
             }
             _ => Way::Other,
         }

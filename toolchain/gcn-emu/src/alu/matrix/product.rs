@@ -6,7 +6,7 @@
 use crate::alu::{Level, Op};
 use crate::float::{Format, flush};
 use crate::host::kernel;
-use crate::wave::{LANES, Lanes, ROW, Vreg, Wave};
+use crate::wave::{LANES, Lanes, ROW, ROWS, Vreg, Wave};
 
 /// What the accumulator holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ type Tile = [[f32; ROW]; 4];
 
 #[inline(always)]
 fn row_of(lanes: &Lanes, first: usize) -> &[f32; ROW] {
-    &bytemuck::cast_ref::<_, [[f32; ROW]; LANES / ROW]>(lanes)[first % LANES / ROW]
+    &bytemuck::cast_ref::<_, [[f32; ROW]; ROWS]>(lanes)[first % LANES / ROW]
 }
 
 #[inline(always)]
